@@ -5,8 +5,9 @@
 #include "report/fleet/briefing.h"
 #include "report/view/run_view.h"
 
-/* Safe as an element's content and in a quoted attribute. */
-void html_text(struct buf *out, const char *text);
+/* Each %s takes a text and escapes it, for an element's content or a quoted attribute. There is no
+ * other conversion. */
+PRINTF_LIKE(2, 3) void html_fill(struct buf *out, const char *markup, ...);
 /* `tag` may hold attributes: "p class=note". An empty text writes nothing. */
 void html_element(struct buf *out, const char *tag, const char *text);
 

@@ -77,8 +77,7 @@ static void write_axes(struct buf *out, const struct frame *frame, const char *a
                        x_percent(frame, tick), tick);
     }
     buf_puts(out, "<text x=-18 y=100% dy=17 text-anchor=end>");
-    html_text(out, axis);
-    buf_puts(out, "</text>\n");
+    html_fill(out, "%s</text>\n", axis);
 }
 
 static void write_point(struct buf *out, const struct frame *frame, double x, int64_t bytes)
@@ -138,9 +137,7 @@ static void write_failure(struct buf *out, const struct frame *frame, const stru
 void html_thumbnail(struct buf *out, const struct plot *plot)
 {
     struct frame frame = frame_of(plot);
-    buf_puts(out, "<svg role=img aria-label=\"");
-    html_text(out, plot->title);
-    buf_puts(out, "\">");
+    html_fill(out, "<svg role=img aria-label=\"%s\">", plot->title);
     write_curve(out, &frame, plot);
     if (shows_capacity(plot))
         buf_printf(out, "<line class=capacity x2=100%% y1=%.1f%% y2=%.1f%% />",
@@ -156,9 +153,8 @@ void html_thumbnail(struct buf *out, const struct plot *plot)
 void html_chart(struct buf *out, const struct plot *plot)
 {
     struct frame frame = frame_of(plot);
-    buf_puts(out, "<div class=chart><svg role=img aria-label=\"");
-    html_text(out, plot->title);
-    buf_printf(out, "; peak %s\">\n", size_format(plot->peak_bytes).text);
+    html_fill(out, "<div class=chart><svg role=img aria-label=\"%s; peak %s\">\n", plot->title,
+              size_format(plot->peak_bytes).text);
     write_axes(out, &frame, plot->axis);
     write_curve(out, &frame, plot);
     write_capacity(out, &frame, plot);

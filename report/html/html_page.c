@@ -1,6 +1,7 @@
 /* The HTML report: one page that loads nothing and runs nothing. */
 #include "report/html/html.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 #include "base/embedded.h"
@@ -10,7 +11,7 @@
 
 enum { OPEN_GROUPS = 3, LISTED_JOBS = 5000 };
 
-void html_text(struct buf *out, const char *text)
+static void write_escaped(struct buf *out, const char *text)
 {
     for (; *text; text++) {
         if (strchr("&<>\"'", *text))
@@ -20,20 +21,25 @@ void html_text(struct buf *out, const char *text)
     }
 }
 
+void html_fill(struct buf *out, const char *markup, ...)
+{
+    va_list texts;
+    va_start(texts, markup);
+    for (const char *slot; (slot = strstr(markup, "%s")); markup = slot + 2) {
+        buf_add(out, (struct str){markup, (size_t)(slot - markup)});
+        write_escaped(out, va_arg(texts, const char *));
+    }
+    buf_puts(out, markup);
+    va_end(texts);
+}
+
 void html_element(struct buf *out, const char *tag, const char *text)
 {
     if (!*text)
         return;
     buf_printf(out, "<%s>", tag);
-    html_text(out, text);
+    write_escaped(out, text);
     buf_printf(out, "</%.*s>", (int)strcspn(tag, " "), tag);
-}
-
-static void write_cell(struct buf *out, const char *attributes, const char *text)
-{
-    buf_printf(out, "<td%s>", attributes);
-    html_text(out, text);
-    buf_puts(out, "</td>");
 }
 
 static void write_result(struct buf *out, const struct record *run)
@@ -114,12 +120,11 @@ static void write_row(struct buf *out, const struct row *row)
     write_result(out, run);
     buf_puts(out, "</td>");
     write_group_number(out, row->group);
-    write_cell(out, " class=\"tight extra\"", run->cause);
-    write_cell(out, " class=\"note extra\"",
-               shows_as_failed(run)                  ? run->error
-               : is_healthy && run->fill.limit_bytes ? fill_text(&scratch, run->fill)
-                                                     : run->headline);
-    buf_puts(out, "</tr>\n");
+    html_fill(out, "<td class=\"tight extra\">%s</td><td class=\"note extra\">%s</td></tr>\n",
+              run->cause,
+              shows_as_failed(run)                  ? run->error
+              : is_healthy && run->fill.limit_bytes ? fill_text(&scratch, run->fill)
+                                                    : run->headline);
     arena_free(&scratch);
 }
 
@@ -146,9 +151,7 @@ static void write_problems(struct buf *out, const struct report *report)
     for (size_t i = 0; i < report->problems.count; i++) {
         buf_puts(out, "<li>");
         html_element(out, "code", report->problems.items[i].source);
-        buf_puts(out, ": ");
-        html_text(out, report->problems.items[i].message);
-        buf_puts(out, "</li>\n");
+        html_fill(out, ": %s</li>\n", report->problems.items[i].message);
     }
     buf_puts(out, "</ul></section>\n");
 }

@@ -23,14 +23,9 @@ static void write_verdict(struct buf *out, const struct view *view)
         html_element(out, "dt", claim->label);
         buf_puts(out, "<dd>");
         html_element(out, *claim->confidence ? "b class=answer" : "b", claim->value);
-        if (*claim->confidence) {
-            buf_puts(out, " <span class=pill>");
-            html_text(out, claim->confidence);
-            buf_puts(out, " confidence</span>");
-        }
-        buf_puts(out, " ");
-        html_text(out, claim->text);
-        buf_puts(out, " ");
+        if (*claim->confidence)
+            html_fill(out, " <span class=pill>%s confidence</span>", claim->confidence);
+        html_fill(out, " %s ", claim->text);
         html_element(out, "span class=cite", claim->cite);
         if (i + 1 == view->verdict.list.count)
             html_element(out, "code class=chip", view->code);
@@ -49,9 +44,7 @@ static void write_claims(struct buf *out, const char *title, const struct claims
         const struct claim *claim = &claims->list.items[i];
         buf_puts(out, "<li>");
         html_element(out, "b", claim->value);
-        buf_puts(out, *claim->value && *claim->text ? ": " : "");
-        html_text(out, claim->text);
-        buf_puts(out, " ");
+        html_fill(out, "%s%s ", *claim->value && *claim->text ? ": " : "", claim->text);
         html_element(out, "span class=cite", claim->cite);
         buf_puts(out, "</li>\n");
     }
@@ -129,18 +122,16 @@ static void write_share(struct buf *out, struct arena *arena, const struct share
     buf_puts(out, share->nested ? "<tr class=nested><td class=holder>" : "<tr><td class=holder>");
     if (in_ledger && !share->nested)
         buf_printf(out, "<i class=\"key %s\"></i>", ledger_color(share));
-    html_text(out, share->label);
-    buf_puts(out, " ");
+    html_fill(out, "%s ", share->label);
     html_element(out, "span class=note", share->note);
     if (!in_ledger && share_fraction(share) >= 0)
         buf_printf(out, "<div class=meter><i style=\"width:%.2f%%\"></i></div>",
                    100 * share_fraction(share));
     buf_puts(out, "</td><td class=size>");
     html_element(out, "span class=basis", basis_name(share->size.basis));
-    buf_printf(out, " %s</td><td class=\"size note\">",
-               known(share->size) ? size_format(share->size.bytes).text : "unknown");
-    html_text(out, share_percent(arena, share));
-    buf_puts(out, "</td></tr>\n");
+    html_fill(out, " %s</td><td class=\"size note\">%s</td></tr>\n",
+              known(share->size) ? size_format(share->size.bytes).text : "unknown",
+              share_percent(arena, share));
 }
 
 static void write_breakdown(struct buf *out, struct view *view, const struct breakdown *breakdown)
@@ -178,13 +169,8 @@ static void write_remedy(struct buf *out, const struct advice *remedy)
     html_element(out, "p", remedy->why);
     html_element(out, "pre", remedy->snippet);
     html_element(out, "p class=note", remedy->terms);
-    if (*remedy->link) {
-        buf_puts(out, "<p><a rel=noreferrer href=\"");
-        html_text(out, remedy->link);
-        buf_puts(out, "\">");
-        html_text(out, remedy->link);
-        buf_puts(out, "</a></p>");
-    }
+    if (*remedy->link)
+        html_fill(out, "<p><a rel=noreferrer href=\"%s\">%s</a></p>", remedy->link, remedy->link);
     buf_puts(out, "</li>\n");
 }
 
@@ -225,18 +211,16 @@ static void write_evidence(struct buf *out, const struct view *view)
 static void write_background(struct buf *out, const struct view *view)
 {
     for (size_t i = 0; i < view->settings.list.count; i++) {
-        buf_puts(out, i ? " <code class=chip>" : "<p class=note>Seen: <code class=chip>");
-        html_text(out, view->settings.list.items[i].label);
-        buf_puts(out, " ");
+        buf_puts(out, i ? "" : "<p class=note>Seen:");
+        html_fill(out, " <code class=chip>%s ", view->settings.list.items[i].label);
         html_element(out, "b", view->settings.list.items[i].value);
         buf_puts(out, i + 1 == view->settings.list.count ? "</code></p>\n" : "</code>");
     }
     for (size_t i = 0; i < view->sources.list.count; i++) {
         buf_puts(out, i ? ", " : "<p class=note>Read: ");
         html_element(out, "code", view->sources.list.items[i].value);
-        buf_puts(out, " (");
-        html_text(out, view->sources.list.items[i].text);
-        buf_puts(out, i + 1 == view->sources.list.count ? ")</p>\n" : ")");
+        html_fill(out, i + 1 == view->sources.list.count ? " (%s)</p>\n" : " (%s)",
+                  view->sources.list.items[i].text);
     }
 }
 

@@ -22,13 +22,9 @@ static void write_tiles(struct buf *out, struct overview *overview)
 {
     const struct row *rows = overview->rows.items;
     buf_puts(out, "<div class=tiles>");
-    if (overview->gpu_seconds >= 0) {
-        buf_puts(out, "<div class=\"card oom\" title=\"");
-        html_text(out, overview_cost(overview));
-        buf_puts(out, "\">");
-        html_element(out, "b", gpu_hours(&overview->arena, overview->gpu_seconds));
-        buf_puts(out, " GPU-hours lost</div>");
-    }
+    if (overview->gpu_seconds >= 0)
+        html_fill(out, "<div class=\"card oom\" title=\"%s\"><b>%s</b> GPU-hours lost</div>",
+                  overview_cost(overview), gpu_hours(&overview->arena, overview->gpu_seconds));
     write_tile(out, "new", overview->novelty_counts[NOVELTY_NEW], "new since the baseline");
     for (size_t i = 0, first = 0; i < overview->rows.count; i++) {
         if (i + 1 < overview->rows.count && result_id(rows[i + 1].run) == result_id(rows[i].run))
@@ -86,9 +82,7 @@ static void write_group(struct buf *out, struct overview *overview, const struct
     html_element(out,
                  is_detailed ? arena_printf(arena, "a href=#group-%zu", group->number) : "span",
                  overview_cause(overview, group));
-    buf_puts(out, " ");
-    html_text(out, overview_describe(overview, group));
-    buf_puts(out, "</p>");
+    html_fill(out, " %s</p>", overview_describe(overview, group));
     if (is_detailed) {
         struct view view;
         view_build(&view, group->example);

@@ -16,21 +16,13 @@ struct suite {
 
 static void open_case(struct buf *out, const char *kind, const char *name)
 {
-    buf_printf(out, "<testcase classname=\"whyoom.%s\" name=\"", kind);
-    html_text(out, name);
-    buf_puts(out, "\">");
+    html_fill(out, "<testcase classname=\"whyoom.%s\" name=\"%s\">", kind, name);
 }
 
 static void write_verdict(struct buf *out, const char *tag, const char *type, const char *message,
                           const char *body)
 {
-    buf_printf(out, "<%s type=\"", tag);
-    html_text(out, type);
-    buf_puts(out, "\" message=\"");
-    html_text(out, message);
-    buf_puts(out, "\">");
-    html_text(out, body);
-    buf_printf(out, "</%s>", tag);
+    html_fill(out, "<%s type=\"%s\" message=\"%s\">%s</%s>", tag, type, message, body, tag);
 }
 
 static void write_crash(struct suite *suite, struct arena *arena, const struct record *run)
