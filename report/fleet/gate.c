@@ -7,20 +7,26 @@ static const char *const peak_names[PEAK_COUNT] = {"allocated memory", "reserved
 
 struct check {
     struct overview *overview;
-    const struct record *run;
+    struct row *row;
     const char *rule;
 };
 
+static void add_finding(struct check check, struct gate_findings *all, const char **own,
+                        const char *text)
+{
+    struct arena *arena = &check.overview->arena;
+    LIST_PUSH(arena, all->list, (struct gate_finding){check.rule, check.row->run, text});
+    *own = arena_printf(arena, "%s%s%s: %s", *own ? *own : "", *own ? "; " : "", check.rule, text);
+}
+
 static void breach(struct check check, const char *text)
 {
-    LIST_PUSH(&check.overview->arena, check.overview->breaches.list,
-              (struct gate_finding){check.rule, check.run, text});
+    add_finding(check, &check.overview->breaches, &check.row->breaches, text);
 }
 
 static void give_up(struct check check, const char *why)
 {
-    LIST_PUSH(&check.overview->arena, check.overview->unchecked.list,
-              (struct gate_finding){check.rule, check.run, why});
+    add_finding(check, &check.overview->unchecked, &check.row->unchecked, why);
 }
 
 static bool has_peak(const struct record *run)
@@ -37,7 +43,7 @@ static void compare_peaks(struct check check, const struct record *before, doubl
     bool compared = false;
     for (enum peak peak = 0; peak < PEAK_COUNT; peak++) {
         int64_t from = before->peaks_bytes[peak];
-        int64_t to = check.run->peaks_bytes[peak];
+        int64_t to = check.row->run->peaks_bytes[peak];
         if (!from || !to || (compared && peak != PEAK_HOST))
             continue;
         compared = true;
@@ -55,9 +61,9 @@ static void compare_peaks(struct check check, const struct record *before, doubl
 
 static void check_peak(struct check check, const struct record *before, double most_percent)
 {
-    if (before && check.run->status == STATUS_OOM && before->status != STATUS_OOM)
+    if (before && check.row->run->status == STATUS_OOM && before->status != STATUS_OOM)
         breach(check, "it fitted in the baseline, and now dies out of memory");
-    else if (!has_peak(check.run))
+    else if (!has_peak(check.row->run))
         give_up(check, "it has no peak");
     else if (!before)
         give_up(check, "it has no match in the baseline");
@@ -68,13 +74,13 @@ static void check_peak(struct check check, const struct record *before, double m
 static void check_headroom(struct check check, double least_percent)
 {
     struct arena *arena = &check.overview->arena;
-    struct fill fill = check.run->fill;
+    struct fill fill = check.row->run->fill;
     double percent = 100 * (1 - fill_share(fill));
-    if (check.run->status == STATUS_OOM)
+    if (check.row->run->status == STATUS_OOM)
         breach(check, "it died out of memory");
     else if (fill.limit_bytes == 0)
-        give_up(check, has_peak(check.run) ? "the size of its device or limit is not stated"
-                                           : "it has no peak");
+        give_up(check, has_peak(check.row->run) ? "the size of its device or limit is not stated"
+                                                : "it has no peak");
     else if (percent < least_percent)
         breach(check, arena_printf(arena, "%.1f%% was left; it used %s", MAX(percent, 0),
                                    fill_text(arena, fill)));
@@ -82,7 +88,7 @@ static void check_headroom(struct check check, double least_percent)
 
 static void check_growth(struct check check)
 {
-    const struct record *run = check.run;
+    const struct record *run = check.row->run;
     bool died_of_it = run->status <= STATUS_POSSIBLE_OOM && str_is(str_of(run->onset), "gradual");
     cJSON *json = run->status == STATUS_GROWING || died_of_it ? record_json(run) : NULL;
     const cJSON *growth = json_get(json, "growth");
@@ -101,28 +107,16 @@ void gate_apply(struct overview *overview)
     const char *headroom_rule =
         arena_printf(&overview->arena, "headroom=%g", gate->headroom_percent);
     for (size_t i = 0; i < overview->rows.count; i++) {
-        const struct row *row = &overview->rows.items[i];
+        struct row *row = &overview->rows.items[i];
         if (gate->on_oom && row->run->status == STATUS_OOM)
-            breach((struct check){overview, row->run, "oom"}, row->run->headline);
+            breach((struct check){overview, row, "oom"}, row->run->headline);
         if (gate->on_new && row->run->status == STATUS_OOM && row->group->novelty == NOVELTY_NEW)
-            breach((struct check){overview, row->run, "new"}, row->run->headline);
+            breach((struct check){overview, row, "new"}, row->run->headline);
         if (gate->on_growth)
-            check_growth((struct check){overview, row->run, "growth"});
+            check_growth((struct check){overview, row, "growth"});
         if (before)
-            check_peak((struct check){overview, row->run, peak_rule}, before[i],
-                       gate->peak_percent);
+            check_peak((struct check){overview, row, peak_rule}, before[i], gate->peak_percent);
         if (gate->on_headroom)
-            check_headroom((struct check){overview, row->run, headroom_rule},
-                           gate->headroom_percent);
+            check_headroom((struct check){overview, row, headroom_rule}, gate->headroom_percent);
     }
-}
-
-const char *gate_findings_of(struct arena *arena, const struct gate_findings *findings,
-                             const struct record *run, size_t *next)
-{
-    const char *text = "";
-    for (; *next < findings->list.count && findings->list.items[*next].run == run; ++*next)
-        text = arena_printf(arena, "%s%s%s: %s", text, *text ? "; " : "",
-                            findings->list.items[*next].rule, findings->list.items[*next].text);
-    return text;
 }

@@ -106,12 +106,12 @@ static void add_rows(struct overview *overview, enum status status, bool failed)
         for (size_t member = 0; member < group->run_count; member++)
             if (group->runs[member]->status == status)
                 LIST_PUSH(&overview->arena, overview->rows,
-                          (struct row){group->runs[member], group});
+                          (struct row){group->runs[member], .group = group});
     }
     for (size_t i = 0; i < overview->report->runs.count; i++) {
         const struct record *run = overview->report->runs.items[i];
         if (!*run->signature && shows_as_failed(run) == failed && (failed || run->status == status))
-            LIST_PUSH(&overview->arena, overview->rows, (struct row){run, NULL});
+            LIST_PUSH(&overview->arena, overview->rows, (struct row){.run = run});
     }
 }
 

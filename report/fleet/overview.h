@@ -21,6 +21,9 @@ struct group {
 struct row {
     const struct record *run;
     const struct group *group; /* NULL unless it died */
+    /* The gate's findings on the run, joined by semicolons; or NULL. */
+    const char *breaches;
+    const char *unchecked;
 };
 
 /* A node or a neighbour that keeps turning up. */
@@ -59,11 +62,6 @@ struct overview {
 
 /* Sorts the report, and borrows from it. Free the arena afterwards. */
 void overview_build(struct overview *overview, struct report *report);
-
-/* Those about this run, joined by semicolons. For going through the rows in order: `*next` starts
- * at 0. */
-const char *gate_findings_of(struct arena *arena, const struct gate_findings *findings,
-                             const struct record *run, size_t *next);
 
 /* Whether the report is of one run, and so needs no totals or tables. */
 bool overview_is_single(const struct overview *overview);

@@ -96,7 +96,7 @@ static void write_details(struct buf *out, struct overview *overview)
     for (size_t i = 0; i < overview->groups.count; i++) {
         const struct group *group = &overview->groups.items[i];
         if (++count <= HTML_DETAILED_RUNS)
-            write_detail(out, &overview->arena, (struct row){group->example, group},
+            write_detail(out, &overview->arena, (struct row){group->example, .group = group},
                          count <= OPEN_GROUPS);
     }
     for (size_t i = 0; i < overview->rows.count; i++)

@@ -60,30 +60,21 @@ static void write_row(struct buf *out, const struct row *row)
     const char *const texts[] = {
         run->group, run->signature, row->group ? novelty_names[row->group->novelty] : "",
         run->onset, run->cause,     json_string(diagnosis, "cause_confidence"),
-        run->fix,   run->headline};
+        run->fix,   run->headline,  row->breaches};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         write_text(out, texts[i], ',');
+    write_text(out, row->unchecked, '\r');
+    buf_putc(out, '\n');
     cJSON_Delete(json);
 }
 
 void render_csv(struct overview *overview, struct buf *out)
 {
-    size_t next_breach = 0;
-    size_t next_unchecked = 0;
     buf_puts(out,
              CSV_OPENING "job_name,user,node,started,outcome,seconds,gpus,gpu_seconds,memory_limit,"
                          "gpu_peak,host_peak,steps_finished,group,signature,baseline,onset,cause,"
                          "confidence,fix,headline,"
                          "gate_failed,gate_unchecked\r\n");
-    for (const struct row *row = overview->rows.items; row < LIST_END(overview->rows); row++) {
+    for (const struct row *row = overview->rows.items; row < LIST_END(overview->rows); row++)
         write_row(out, row);
-        write_text(out,
-                   gate_findings_of(&overview->arena, &overview->breaches, row->run, &next_breach),
-                   ',');
-        write_text(
-            out,
-            gate_findings_of(&overview->arena, &overview->unchecked, row->run, &next_unchecked),
-            '\r');
-        buf_putc(out, '\n');
-    }
 }

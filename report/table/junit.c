@@ -10,8 +10,6 @@ struct suite {
     struct buf cases;
     size_t failures;
     size_t errors;
-    size_t next_breach;
-    size_t next_unchecked;
 };
 
 static void open_case(struct buf *out, const char *kind, const char *name)
@@ -34,26 +32,24 @@ static void write_crash(struct suite *suite, struct arena *arena, const struct r
     buf_free(&text);
 }
 
-static void write_job(struct suite *suite, const struct overview *overview, const struct row *row)
+static void write_job(struct suite *suite, const struct row *row)
 {
     struct arena scratch = {0};
     const struct record *run = row->run;
-    const char *breaches =
-        gate_findings_of(&scratch, &overview->breaches, run, &suite->next_breach);
-    const char *unchecked =
-        gate_findings_of(&scratch, &overview->unchecked, run, &suite->next_unchecked);
+
     open_case(&suite->cases, "jobs", run_label(&scratch, run));
-    suite->failures += row->group || *breaches;
+    suite->failures += row->group || row->breaches;
     if (row->group) {
         write_crash(suite, &scratch, run);
-    } else if (*breaches) {
-        write_verdict(&suite->cases, "failure", "gate", breaches, breaches);
+    } else if (row->breaches) {
+        write_verdict(&suite->cases, "failure", "gate", row->breaches, row->breaches);
     } else if (run->failed || run->status == STATUS_UNREADABLE) {
         suite->errors++;
         write_verdict(&suite->cases, "error", result_id(run), run->headline, run->headline);
     }
     html_element(&suite->cases, "system-out",
-                 *unchecked ? arena_printf(&scratch, "Not checked by the gate: %s", unchecked)
+                 row->unchecked
+                     ? arena_printf(&scratch, "Not checked by the gate: %s", row->unchecked)
                  : run->status == STATUS_NO_OOM ? ""
                                                 : run->headline);
     buf_puts(&suite->cases, "</testcase>\n");
@@ -74,7 +70,7 @@ void render_junit(struct overview *overview, struct buf *out)
     struct suite suite = {.errors = report->problems.count};
     size_t from = out->len;
     for (size_t i = 0; i < overview->rows.count; i++)
-        write_job(&suite, overview, &overview->rows.items[i]);
+        write_job(&suite, &overview->rows.items[i]);
     for (size_t i = 0; i < report->problems.count; i++) {
         const struct problem *problem = &report->problems.items[i];
         open_case(&suite.cases, "inputs", problem->source);

@@ -178,7 +178,7 @@ void render_annotations(struct overview *overview, struct buf *out)
         for (size_t i = 0; i < overview->groups.count; i++)
             if (overview->groups.items[i].novelty == novelty)
                 annotate_run(&annotator, (struct row){overview->groups.items[i].example,
-                                                      &overview->groups.items[i]});
+                                                      .group = &overview->groups.items[i]});
     for (size_t i = 0; i < overview->rows.count; i++) {
         enum status status = overview->rows.items[i].run->status;
         if (status == STATUS_GROWING || status == STATUS_SURVIVED)

@@ -182,7 +182,8 @@ static void write_diagnoses(struct ticket *ticket)
     for (size_t i = 0; i < overview->groups.count; i++) {
         const struct group *group = &overview->groups.items[i];
         if (wanted++ == written)
-            written += write_diagnosis(ticket, &(struct row){group->example, group}, written == 0);
+            written += write_diagnosis(ticket, &(struct row){group->example, .group = group},
+                                       written == 0);
     }
     for (size_t i = 0; i < overview->rows.count; i++)
         if (overview_features(overview, &overview->rows.items[i]) && wanted++ == written)
