@@ -6,8 +6,8 @@ enum likeness { BY_GROUP, BY_SIGNATURE_IN_PROGRAM, BY_SIGNATURE, LIKENESS_COUNT 
 
 struct comparison {
     struct arena *arena;
-    struct groups now;
-    struct groups earlier;
+    group_list now;
+    group_list earlier;
     bool *is_back; /* for each earlier group */
     LIST(struct labelled)
     runs; /* with the index of their group, the earlier ones after the others */
@@ -59,8 +59,9 @@ static void mark_alike(struct comparison *comparison, const struct labelled *run
     }
 }
 
-void novelty_mark(struct overview *overview, struct groups groups, struct groups earlier)
+void novelty_mark(struct overview *overview, group_list earlier)
 {
+    group_list groups = overview->groups;
     struct arena scratch = {0};
     struct comparison comparison = {.arena = &scratch,
                                     .now = groups,

@@ -17,13 +17,6 @@ static int compare_by_group(const void *left, const void *right)
     return order ? order : record_compare(a, b);
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    const struct group *a = left;
-    const struct group *b = right;
-    return strcmp(a->example->group, b->example->group);
-}
-
 static int compare_groups(const void *left, const void *right)
 {
     const struct group *a = left;
@@ -34,7 +27,7 @@ static int compare_groups(const void *left, const void *right)
         return a->run_count > b->run_count ? -1 : 1;
     if (a->run_count == 0 && a->baseline_run_count != b->baseline_run_count)
         return a->baseline_run_count > b->baseline_run_count ? -1 : 1;
-    return compare_keys(a, b);
+    return strcmp(a->example->group, b->example->group);
 }
 
 /* Causes that only a later release knows share the first slot. */
@@ -76,7 +69,7 @@ static int64_t add_seconds(int64_t total, int64_t seconds)
 }
 
 /* The groups of a report, by key. */
-static struct group *gather(struct arena *arena, const struct report *report, size_t *count)
+static group_list gather(struct arena *arena, const struct report *report)
 {
     struct record **died = arena_alloc(arena, report->runs.count + 1, sizeof(struct record *));
     size_t died_count = 0;
@@ -85,17 +78,16 @@ static struct group *gather(struct arena *arena, const struct report *report, si
             died[died_count++] = report->runs.items[i];
     qsort(died, died_count, sizeof(struct record *), compare_by_group);
 
-    struct group *groups = arena_alloc(arena, died_count + 1, sizeof *groups);
-    *count = 0;
+    group_list groups = {0};
     for (size_t i = 0; i < died_count; i++) {
         if (i == 0 || strcmp(died[i]->group, died[i - 1]->group) != 0)
-            groups[(*count)++] = (struct group){.runs = died + i, .gpu_seconds = -1};
-        struct group *group = &groups[*count - 1];
+            LIST_PUSH(arena, groups, (struct group){.runs = died + i, .gpu_seconds = -1});
+        struct group *group = LIST_LAST(groups);
         group->run_count++;
         group->gpu_seconds = add_seconds(group->gpu_seconds, died[i]->gpu_seconds);
     }
-    for (size_t i = 0; i < *count; i++)
-        choose_example(&groups[i]);
+    for (size_t i = 0; i < groups.count; i++)
+        choose_example(&groups.items[i]);
     return groups;
 }
 
@@ -132,21 +124,17 @@ void overview_build(struct overview *overview, struct report *report)
 {
     report_sort(report);
     *overview = (struct overview){.report = report, .gpu_seconds = -1};
-    size_t count = 0;
-    struct group *groups = gather(&overview->arena, report, &count);
-    if (report->baseline) {
-        size_t earlier_count = 0;
-        struct group *earlier = gather(&overview->arena, report->baseline, &earlier_count);
-        novelty_mark(overview, (struct groups){groups, count},
-                     (struct groups){earlier, earlier_count});
-    }
+    overview->groups = gather(&overview->arena, report);
+    if (report->baseline)
+        novelty_mark(overview, gather(&overview->arena, report->baseline));
     if (overview->gone.count)
-        qsort(overview->gone.items, overview->gone.count, sizeof *groups, compare_groups);
-    qsort(groups, count, sizeof *groups, compare_groups);
-    for (size_t i = 0; i < count; i++) {
-        groups[i].number = i + 1;
-        overview->gpu_seconds = add_seconds(overview->gpu_seconds, groups[i].gpu_seconds);
-        LIST_PUSH(&overview->arena, overview->groups, groups[i]);
+        qsort(overview->gone.items, overview->gone.count, sizeof(struct group), compare_groups);
+    if (overview->groups.count)
+        qsort(overview->groups.items, overview->groups.count, sizeof(struct group), compare_groups);
+    for (size_t i = 0; i < overview->groups.count; i++) {
+        struct group *group = &overview->groups.items[i];
+        group->number = i + 1;
+        overview->gpu_seconds = add_seconds(overview->gpu_seconds, group->gpu_seconds);
     }
     list_rows(overview);
     suspects_find(overview);
@@ -159,9 +147,18 @@ bool overview_is_single(const struct overview *overview)
     return overview->rows.count == 1;
 }
 
-bool overview_features(const struct overview *overview, const struct row *row)
+row_list overview_detailed(struct overview *overview, bool all)
 {
-    if (row->group || row->run->status == STATUS_UNREADABLE)
-        return false;
-    return row->run->status == STATUS_GROWING || overview->rows.count <= SMALL_BATCH_RUNS;
+    row_list detailed = {0};
+    for (const struct group *group = overview->groups.items; group < LIST_END(overview->groups);
+         group++)
+        LIST_PUSH(&overview->arena, detailed, (struct row){group->example, .group = group});
+    for (const struct row *row = overview->rows.items; row < LIST_END(overview->rows); row++) {
+        bool deserves_it =
+            row->run->status == STATUS_GROWING ||
+            (row->run->status != STATUS_UNREADABLE && overview->rows.count <= SMALL_BATCH_RUNS);
+        if (!row->group && (all || deserves_it))
+            LIST_PUSH(&overview->arena, detailed, *row);
+    }
+    return detailed;
 }

@@ -26,6 +26,9 @@ struct row {
     const char *unchecked;
 };
 
+typedef LIST(struct group) group_list;
+typedef LIST(struct row) row_list;
+
 /* A node or a neighbour that keeps turning up. */
 struct suspect {
     const char *kind;
@@ -55,9 +58,9 @@ struct overview {
     LIST(const struct record *) closest; /* to their limit, of those that did not die */
     struct gate_findings breaches;
     struct gate_findings unchecked;
-    LIST(struct group) groups; /* by GPU time, then count */
-    LIST(struct group) gone;   /* likewise */
-    LIST(struct row) rows;     /* every run: by status, then group, then name */
+    group_list groups; /* by GPU time, then count */
+    group_list gone;   /* likewise */
+    row_list rows;     /* every run: by status, then group, then name */
 };
 
 /* Sorts the report, and borrows from it. Free the arena afterwards. */
@@ -65,7 +68,7 @@ void overview_build(struct overview *overview, struct report *report);
 
 /* Whether the report is of one run, and so needs no totals or tables. */
 bool overview_is_single(const struct overview *overview);
-/* Whether a run that no group stands for deserves more than its row. */
-bool overview_features(const struct overview *overview, const struct row *row);
+/* Each group's example; then the other runs that deserve more than their row, or all of them. */
+row_list overview_detailed(struct overview *overview, bool all);
 
 #endif

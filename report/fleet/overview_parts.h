@@ -4,13 +4,8 @@
 
 #include "report/fleet/overview.h"
 
-struct groups {
-    struct group *items;
-    size_t count;
-};
-
 /* Marks the groups new or known, and lists those that are gone. */
-void novelty_mark(struct overview *overview, struct groups groups, struct groups earlier);
+void novelty_mark(struct overview *overview, group_list earlier);
 /* These need the rows. */
 void suspects_find(struct overview *overview);
 void closest_find(struct overview *overview);

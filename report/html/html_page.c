@@ -92,20 +92,13 @@ static void write_detail(struct buf *out, struct arena *arena, struct row row, b
 
 static void write_details(struct buf *out, struct overview *overview)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < overview->groups.count; i++) {
-        const struct group *group = &overview->groups.items[i];
-        if (++count <= HTML_DETAILED_RUNS)
-            write_detail(out, &overview->arena, (struct row){group->example, .group = group},
-                         count <= OPEN_GROUPS);
-    }
-    for (size_t i = 0; i < overview->rows.count; i++)
-        if (overview_features(overview, &overview->rows.items[i]) && ++count <= HTML_DETAILED_RUNS)
-            write_detail(out, &overview->arena, overview->rows.items[i], count <= OPEN_GROUPS);
-    if (count > HTML_DETAILED_RUNS)
-        buf_printf(
-            out, "<p class=note>Left out: %s. The JSON report has everything.</p>\n",
-            count_of(&overview->arena, (int64_t)(count - HTML_DETAILED_RUNS), "detailed report"));
+    row_list rows = overview_detailed(overview, false);
+    for (size_t i = 0; i < MIN(rows.count, HTML_DETAILED_RUNS); i++)
+        write_detail(out, &overview->arena, rows.items[i], i < OPEN_GROUPS);
+    if (rows.count > HTML_DETAILED_RUNS)
+        buf_printf(out, "<p class=note>Left out: %s. The JSON report has everything.</p>\n",
+                   count_of(&overview->arena, (int64_t)(rows.count - HTML_DETAILED_RUNS),
+                            "detailed report"));
 }
 
 static void write_row(struct buf *out, const struct row *row)

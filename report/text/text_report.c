@@ -74,24 +74,22 @@ static void write_group_table(struct terminal *terminal, struct overview *overvi
         write_group_row(terminal, overview, &overview->gone.items[i]);
 }
 
+static const char *group_title(struct arena *arena, const struct group *group)
+{
+    return arena_printf(arena, "#%zu, %s%s%s, signature %s", group->number,
+                        count_of(arena, (int64_t)group->run_count, "job"),
+                        group->novelty ? ", " : "", novelty_names[group->novelty],
+                        group->example->signature);
+}
+
 static void write_details(struct terminal *terminal, struct overview *overview)
 {
-    size_t written = 0;
-    for (size_t i = 0; i < overview->groups.count; i++) {
-        const struct group *group = &overview->groups.items[i];
+    row_list rows = overview_detailed(overview, terminal->style.verbose);
+    for (size_t i = 0; i < rows.count; i++) {
+        struct row row = rows.items[i];
         write_rule(terminal,
-                   arena_printf(terminal->arena, "#%zu, %s%s%s, signature %s", group->number,
-                                count_of(terminal->arena, (int64_t)group->run_count, "job"),
-                                group->novelty ? ", " : "", novelty_names[group->novelty],
-                                group->example->signature));
-        text_run(terminal, group->example, ++written > SCREEN_GROUPS && !terminal->style.verbose);
-    }
-    for (size_t i = 0; i < overview->rows.count; i++) {
-        const struct row *row = &overview->rows.items[i];
-        if (terminal->style.verbose ? !row->group : overview_features(overview, row)) {
-            write_rule(terminal, result_label(row->run));
-            text_run(terminal, row->run, ++written > SCREEN_GROUPS && !terminal->style.verbose);
-        }
+                   row.group ? group_title(terminal->arena, row.group) : result_label(row.run));
+        text_run(terminal, row.run, i >= SCREEN_GROUPS && !terminal->style.verbose);
     }
 }
 

@@ -176,19 +176,11 @@ static bool write_diagnosis(struct ticket *ticket, const struct row *row, bool i
 
 static void write_diagnoses(struct ticket *ticket)
 {
-    const struct overview *overview = ticket->overview;
-    size_t wanted = 0;
-    size_t written = 0;
-    for (size_t i = 0; i < overview->groups.count; i++) {
-        const struct group *group = &overview->groups.items[i];
-        if (wanted++ == written)
-            written += write_diagnosis(ticket, &(struct row){group->example, .group = group},
-                                       written == 0);
-    }
-    for (size_t i = 0; i < overview->rows.count; i++)
-        if (overview_features(overview, &overview->rows.items[i]) && wanted++ == written)
-            written += write_diagnosis(ticket, &overview->rows.items[i], written == 0);
-    leave_out(ticket, wanted - written, "detailed report", "");
+    row_list rows = overview_detailed(ticket->overview, false);
+    size_t at = 0;
+    while (at < rows.count && write_diagnosis(ticket, &rows.items[at], at == 0))
+        at++;
+    leave_out(ticket, rows.count - at, "detailed report", "");
 }
 
 static void write_rows(struct ticket *ticket)
