@@ -79,8 +79,8 @@ const char *overview_cost(struct overview *overview)
                                 : "");
 }
 
-static const char *joined(struct arena *arena, const char *first, const char *separator,
-                          const char *second)
+const char *joined(struct arena *arena, const char *first, const char *separator,
+                   const char *second)
 {
     return *first && *second ? arena_printf(arena, "%s%s%s", first, separator, second)
            : *first          ? first

@@ -29,6 +29,9 @@ const char *overview_describe(struct overview *overview, const struct group *gro
 /* "a.log, b.log and 5 more" */
 const char *overview_members(struct overview *overview, const struct group *group, size_t most);
 
+/* Both, with the separator between them unless one is empty. */
+const char *joined(struct arena *arena, const char *first, const char *separator,
+                   const char *second);
 /* "1 run", "2 runs" */
 const char *count_of(struct arena *arena, int64_t count, const char *noun);
 

@@ -59,8 +59,7 @@ static void write_briefing(struct terminal *terminal, struct overview *overview,
         terminal_tab(terminal, INDENT);
         terminal_put(terminal, INK_PLAIN, "-");
         terminal_paragraph(terminal, 2 * INDENT, INK_PLAIN,
-                           arena_printf(terminal->arena, "%s%s%s", line->subject,
-                                        *line->subject ? ": " : "", line->text));
+                           joined(terminal->arena, line->subject, ": ", line->text));
     }
 }
 

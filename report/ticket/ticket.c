@@ -119,13 +119,13 @@ static void write_briefing(struct ticket *ticket, enum topic topic)
               arena_printf(draft->arena, " of \"%s\"", briefing.title));
 }
 
-static void write_problems(struct ticket *ticket, int level)
+static void write_problems(struct ticket *ticket)
 {
     struct draft *draft = &ticket->draft;
     const struct report *report = ticket->overview->report;
     size_t at = 0;
     if (report->problems.count) {
-        draft_heading(draft, level, "Could not be read");
+        draft_heading(draft, 1, "Could not be read");
         draft_raw(draft, "\n");
     }
     for (; at < report->problems.count; at++) {
@@ -225,7 +225,7 @@ static void write_batch(struct ticket *ticket)
     for (enum topic topic = TOPIC_SUSPECTS; topic < TOPIC_COUNT; topic++)
         write_briefing(ticket, topic);
     allow(ticket, LIST_PERCENT);
-    write_problems(ticket, 1);
+    write_problems(ticket);
     allow(ticket, DETAILS_PERCENT);
     write_diagnoses(ticket);
     allow(ticket, 100);
@@ -249,7 +249,7 @@ static void write_single(struct ticket *ticket)
     write_briefing(ticket, TOPIC_BREACHES);
     write_briefing(ticket, TOPIC_UNCHECKED);
     allow(ticket, 100);
-    write_problems(ticket, 1);
+    write_problems(ticket);
 }
 
 void render_ticket(struct overview *overview, const struct markup *markup, struct buf *out)

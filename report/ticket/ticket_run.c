@@ -1,5 +1,6 @@
 #include "report/ticket/ticket_run.h"
 
+#include "report/fleet/phrases.h"
 #include "report/store/limits.h"
 #include "report/view/run_view.h"
 
@@ -17,18 +18,10 @@ static void end_part(struct writer *writer)
     writer->left_out += !draft_keep(writer->draft);
 }
 
-static void write_more(struct draft *draft, size_t count, size_t shown)
-{
-    if (count > shown)
-        buf_printf(&draft->text, "%s%zu more in the JSON report\n", draft->markup->bullet,
-                   count - shown);
-}
-
 /* - **Cause: leak** (high confidence): tensors are kept (`train.log:12`) */
 static void write_claim(struct draft *draft, const struct claim *claim)
 {
-    const char *between = *claim->label && *claim->value ? ": " : "";
-    const char *lead = arena_printf(draft->arena, "%s%s%s", claim->label, between, claim->value);
+    const char *lead = joined(draft->arena, claim->label, ": ", claim->value);
     draft_raw(draft, draft->markup->bullet);
     draft_bold(draft, lead);
     if (*claim->confidence) {
@@ -165,7 +158,9 @@ static void write_evidence(struct writer *writer)
         draft_raw(draft, "\n");
         draft_block(draft, quote->text, "text");
     }
-    write_more(draft, evidence->list.count, QUOTES_SHOWN);
+    if (evidence->list.count > QUOTES_SHOWN)
+        buf_printf(&draft->text, "%s%zu more in the JSON report\n", draft->markup->bullet,
+                   evidence->list.count - QUOTES_SHOWN);
     draft_raw(draft, draft->markup->fold[2]);
     end_part(writer);
 }

@@ -10,6 +10,8 @@
 #include "report/store/limits.h"
 #include "rules/loader/vocabulary.h"
 
+enum { MINUTE = 60, HOUR = 60 * MINUTE };
+
 const cJSON *view_first(const cJSON *object, const char *key)
 {
     const cJSON *array = json_get(object, key);
@@ -28,9 +30,14 @@ const char *view_text(struct view *view, const cJSON *object, const char *key)
 const char *view_join(struct view *view, const char *first, const char *separator,
                       const char *second)
 {
-    if (!*first || !*second)
-        return *first ? first : second;
-    return arena_printf(&view->arena, "%s%s%s", first, separator, second);
+    return joined(&view->arena, first, separator, second);
+}
+
+const char *view_size(struct view *view, const char *before, struct figure size, const char *after)
+{
+    if (!known(size))
+        return "";
+    return arena_printf(&view->arena, "%s%s%s", before, size_format(size.bytes).text, after);
 }
 
 const char *view_cite(struct view *view, const cJSON *object)
@@ -59,14 +66,12 @@ static void add_claim(struct view *view, struct claims *claims, struct claim cla
         LIST_PUSH(&view->arena, claims->list, claim);
 }
 
-static void add_sentences(struct view *view, struct claims *claims, const cJSON *first,
-                          const char *label)
+static void add_sentences(struct view *view, struct claims *claims, const cJSON *first)
 {
     for (const cJSON *item = first; item; item = item->next)
-        add_claim(view, claims,
-                  (struct claim){.label = label,
-                                 .text = view_text(view, item, "text"),
-                                 .cite = view_cite(view, item)});
+        add_claim(
+            view, claims,
+            (struct claim){.text = view_text(view, item, "text"), .cite = view_cite(view, item)});
 }
 
 /* From the members "onset", "onset_confidence", "onset_reason" and "onset_evidence". */
@@ -100,7 +105,6 @@ static void add_where(struct view *view, const cJSON *diagnosis)
 
 static const char *room_of(struct arena *arena, const cJSON *warning)
 {
-    enum { MINUTE = 60, HOUR = 60 * MINUTE };
     int64_t steps = json_int(warning, "steps_left", -1);
     int64_t seconds = json_int(warning, "seconds_left", -1);
     if (steps >= 0)
@@ -124,7 +128,6 @@ static void add_warning(struct view *view, const cJSON *warning)
 
 static const char *duration_of(struct arena *arena, int64_t seconds)
 {
-    enum { MINUTE = 60, HOUR = 60 * MINUTE };
     if (seconds >= HOUR)
         return arena_printf(arena, "%" PRId64 " h %02d min", seconds / HOUR,
                             (int)(seconds % HOUR / MINUTE));
@@ -138,14 +141,12 @@ static void add_job(struct view *view, const cJSON *job)
 {
     struct arena *arena = &view->arena;
     int64_t gpus = json_int(job, "gpus", 0);
-    struct figure ram = json_figure(job, "memory_limit");
     const char *who =
         view_join(view, view_text(view, job, "id"), " ", view_text(view, job, "name"));
     const char *had = view_join(view, duration_of(arena, json_int(job, "seconds", -1)), ", ",
                                 gpus > 0 ? count_of(arena, gpus, "GPU") : "");
-    had =
-        view_join(view, had, ", ",
-                  known(ram) ? arena_printf(arena, "%s of RAM", size_format(ram.bytes).text) : "");
+    had = view_join(view, had, ", ",
+                    view_size(view, "", json_figure(job, "memory_limit"), " of RAM"));
     who = view_join(view, view_join(view, who, " of ", view_text(view, job, "user")), " on ",
                     view_text(view, job, "node"));
     add_claim(view, &view->verdict, (struct claim){"Job", .text = view_join(view, who, "; ", had)});
@@ -178,13 +179,11 @@ static const char *web_link(struct view *view, const cJSON *remedy)
 /* "about 13.00 GiB: not enough alone"; empty without a figure. */
 static const char *gain_of(struct view *view, const cJSON *remedy)
 {
-    struct figure size = json_figure(remedy, "frees_bytes");
     const cJSON *enough = json_get(remedy, "enough");
-    return !known(size) ? ""
-                        : arena_printf(&view->arena, "about %s%s", size_format(size.bytes).text,
-                                       !enough                ? ""
-                                       : cJSON_IsTrue(enough) ? ": enough"
-                                                              : ": not enough alone");
+    return view_size(view, "about ", json_figure(remedy, "frees_bytes"),
+                     !enough                ? ""
+                     : cJSON_IsTrue(enough) ? ": enough"
+                                            : ": not enough alone");
 }
 
 static void add_remedies(struct view *view, const cJSON *first)
@@ -215,10 +214,9 @@ static void add_remedies(struct view *view, const cJSON *first)
 static void add_changes(struct view *view, const cJSON *diagnosis)
 {
     const cJSON *good = json_get(diagnosis, "good");
-    struct figure peak = json_figure(good, "peak");
-    view->good_title = arena_printf(
-        &view->arena, "Since %s, which fitted%s%s", view_text(view, good, "name"),
-        known(peak) ? " with a peak of " : "", known(peak) ? size_format(peak.bytes).text : "");
+    view->good_title =
+        arena_printf(&view->arena, "Since %s, which fitted%s", view_text(view, good, "name"),
+                     view_size(view, " with a peak of ", json_figure(good, "peak"), ""));
     for (const cJSON *change = view_first(diagnosis, "changes"); change; change = change->next)
         add_claim(view, &view->changes,
                   (struct claim){.value = view_text(view, change, "setting"),
@@ -315,10 +313,8 @@ static void add_background(struct view *view, const cJSON *run)
         struct figure size = json_figure(source, "bytes");
         if (view->status == STATUS_UNREADABLE && size.bytes == 0)
             continue;
-        const char *extent = lines >= 0 ? count_of(&view->arena, lines, "line")
-                             : known(size)
-                                 ? arena_printf(&view->arena, "%s", size_format(size.bytes).text)
-                                 : "";
+        const char *extent =
+            lines >= 0 ? count_of(&view->arena, lines, "line") : view_size(view, "", size, "");
         add_claim(view, &view->sources,
                   (struct claim){
                       .value = view_text(view, source, "name"),
@@ -354,8 +350,8 @@ void view_build(struct view *view, const struct record *record)
     add_job(view, json_get(run, "job"));
     view_add_breakdowns(view, run);
     view_add_plots(view, run);
-    add_sentences(view, &view->findings, view_first(diagnosis, "findings"), "");
-    add_sentences(view, &view->notes, view_first(run, "notes"), "");
+    add_sentences(view, &view->findings, view_first(diagnosis, "findings"));
+    add_sentences(view, &view->notes, view_first(run, "notes"));
     add_remedies(view,
                  view_first(view_first(warning, "remedies") ? warning : diagnosis, "remedies"));
     for (const cJSON *item = view_first(diagnosis, "ruled_out"); item; item = item->next)

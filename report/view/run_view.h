@@ -24,7 +24,6 @@ struct claims {
 struct share {
     const char *label;
     const char *note;
-    const char *cite;
     struct figure size;
     int64_t whole_bytes; /* what it is a part of; 0 if unknown */
     bool nested;         /* a part of the last share that is not */

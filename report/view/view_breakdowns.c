@@ -31,22 +31,6 @@ const char *share_percent(struct arena *arena, const struct share *share)
     return arena_printf(arena, "%.0f%%", percent < 100 ? MIN(percent, 99) : 100);
 }
 
-/* "of 40.00 GiB", or empty if the size is unknown. */
-static const char *sized(struct view *view, const char *before, struct figure size,
-                         const char *after)
-{
-    if (!known(size))
-        return "";
-    return arena_printf(&view->arena, "%s%s%s", before, size_format(size.bytes).text, after);
-}
-
-static void add_share(struct view *view, struct breakdown *breakdown, struct share share)
-{
-    share.note = share.note ? share.note : "";
-    share.cite = share.cite ? share.cite : "";
-    LIST_PUSH(&view->arena, breakdown->shares, share);
-}
-
 static int64_t total_bytes(const cJSON *first)
 {
     int64_t total = 0;
@@ -60,7 +44,7 @@ static void add_parts(struct view *view, const cJSON *ledger)
     for (const cJSON *part = view_first(ledger, "parts"); part; part = part->next) {
         struct figure size = json_figure(part, "bytes");
         size.basis = known(size) ? BASIS_DERIVED : BASIS_UNKNOWN;
-        add_share(view, &view->ledger,
+        LIST_PUSH(&view->arena, view->ledger.shares,
                   (struct share){view_text(view, part, "id"), "", .size = size,
                                  .whole_bytes = view->capacity.bytes, .nested = true});
     }
@@ -78,7 +62,7 @@ static void add_ledger(struct view *view, const cJSON *ledger)
         if (known(size) && basis > 0)
             size.basis = (enum basis)basis;
         bool is_empty_rest = size.basis == BASIS_DERIVED && size.bytes == 0;
-        add_share(view, &view->ledger,
+        LIST_PUSH(&view->arena, view->ledger.shares,
                   (struct share){view_text(view, row, "id"), view_text(view, row, "note"),
                                  .size = size, .whole_bytes = view->capacity.bytes,
                                  .minor = is_empty_rest && !json_get(row, "note")});
@@ -104,7 +88,7 @@ static void add_processes(struct view *view, const cJSON *first, struct share li
             view_join(view, view_text(view, process, "name"), " ", graphics ? "(graphics)" : "");
         like.size = json_figure(process, "used");
         like.minor = ++count > shown;
-        add_share(view, &view->devices, like);
+        LIST_PUSH(&view->arena, view->devices.shares, like);
     }
 }
 
@@ -119,7 +103,7 @@ static void add_unlisted(struct view *view, const cJSON *device, int64_t capacit
         rest_bytes = known(used) ? MAX(rest_bytes - used.bytes, 0) : 0;
     }
     if (first && capacity_bytes > 0 && rest_bytes * 100 >= capacity_bytes * LEAST_PERCENT)
-        add_share(view, &view->devices,
+        LIST_PUSH(&view->arena, view->devices.shares,
                   (struct share){"the rest", "held by no listed process",
                                  .size = figure_of(BASIS_DERIVED, (double)rest_bytes),
                                  .whole_bytes = capacity_bytes, .nested = true});
@@ -140,20 +124,20 @@ static void add_device(struct view *view, const cJSON *device, size_t processes_
     struct figure capacity = json_figure(device, "capacity");
     struct figure peak = json_figure(device, "peak_used");
     const char *label = numbered(view, "GPU", device, "index");
-    const char *note = view_join(view, sized(view, "of ", capacity, ""), ", ",
-                                 sized(view, "", json_figure(device, "free"), " free"));
+    const char *note = view_join(view, view_size(view, "of ", capacity, ""), ", ",
+                                 view_size(view, "", json_figure(device, "free"), " free"));
     if (peak.bytes > used.bytes)
-        note = view_join(view, note, ", ", sized(view, "peak ", peak, ""));
+        note = view_join(view, note, ", ", view_size(view, "peak ", peak, ""));
     note = view_join(view, note, "; ", view_text(view, device, "name"));
-    add_share(view, &view->devices,
-              (struct share){label, note, view_cite(view, device), used,
-                             .whole_bytes = capacity.bytes,
-                             .minor = view->status <= STATUS_POSSIBLE_OOM &&
-                                      view->devices.shares.count && is_idle(device)});
+    bool minor =
+        view->status <= STATUS_POSSIBLE_OOM && view->devices.shares.count && is_idle(device);
+    LIST_PUSH(&view->arena, view->devices.shares,
+              (struct share){label, note, used, .whole_bytes = capacity.bytes, .minor = minor});
     for (const cJSON *part = view_first(device, "instances"); part; part = part->next) {
         struct figure room = json_figure(part, "capacity");
-        add_share(view, &view->devices,
-                  (struct share){numbered(view, "MIG", part, "id"), sized(view, "of ", room, ""),
+        LIST_PUSH(&view->arena, view->devices.shares,
+                  (struct share){numbered(view, "MIG", part, "id"),
+                                 view_size(view, "of ", room, ""),
                                  .size = json_figure(part, "used"), .whole_bytes = room.bytes,
                                  .nested = true});
     }
@@ -195,17 +179,18 @@ static void add_holders(struct view *view, const cJSON *run)
     for (const cJSON *site = sites; site; site = site->next) {
         int64_t count = json_int(site, "count", 0);
         struct figure growth = json_figure(site, "bytes_per_step");
-        const char *note = growth.bytes ? sized(view, "+", growth, " a step")
+        const char *note = growth.bytes ? view_size(view, "+", growth, " a step")
                            : count > 0  ? count_of(&view->arena, count, "block")
                                         : "";
-        add_share(view, &view->holders,
+        bool minor = view->holders.shares.count >= shown && !growth.bytes;
+        LIST_PUSH(&view->arena, view->holders.shares,
                   (struct share){view_text(view, site, "name"), note,
                                  .size = json_figure(site, "bytes"), .whole_bytes = whole_bytes,
-                                 .minor = view->holders.shares.count >= shown && !growth.bytes});
+                                 .minor = minor});
     }
     for (const cJSON *category = categories; category; category = category->next)
-        add_share(view, &view->categories,
-                  (struct share){view_text(view, category, "name"),
+        LIST_PUSH(&view->arena, view->categories.shares,
+                  (struct share){view_text(view, category, "name"), "",
                                  .size = json_figure(category, "bytes"),
                                  .whole_bytes = whole_bytes});
 }

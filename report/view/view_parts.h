@@ -10,9 +10,11 @@ const cJSON *view_first(const cJSON *object, const char *key);
 const char *view_text(struct view *view, const cJSON *object, const char *key);
 /* From the members "source", "line" and "end_line". */
 const char *view_cite(struct view *view, const cJSON *object);
-/* Both, with the separator between them unless one is empty. */
+/* joined(), in the view's arena. */
 const char *view_join(struct view *view, const char *first, const char *separator,
                       const char *second);
+/* "of 40.00 GiB", or empty if the size is unknown. */
+const char *view_size(struct view *view, const char *before, struct figure size, const char *after);
 
 void view_add_breakdowns(struct view *view, const cJSON *run);
 /* After the breakdowns: a plot may borrow the ledger's capacity. */

@@ -10,23 +10,18 @@
 
 enum { SPARK_CELLS = 40 };
 
-static bool read_number(const cJSON *item, double *value)
-{
-    *value = cJSON_GetNumberValue(item);
-    return fabs(*value) <= (double)SIZE_LARGEST_BYTES;
-}
-
 /* [x, low, high] */
 static void add_point(struct view *view, struct plot *plot, const cJSON *point)
 {
-    double x = 0;
-    double low = 0;
-    double high = 0;
-    if (read_number(cJSON_GetArrayItem(point, 0), &x) &&
-        read_number(cJSON_GetArrayItem(point, 1), &low) &&
-        read_number(cJSON_GetArrayItem(point, 2), &high) && low <= high &&
-        (plot->points.count == 0 || x >= LIST_LAST(plot->points)->x))
-        LIST_PUSH(&view->arena, plot->points, (struct plot_point){x, llround(low), llround(high)});
+    double x = cJSON_GetNumberValue(cJSON_GetArrayItem(point, 0));
+    double low = cJSON_GetNumberValue(cJSON_GetArrayItem(point, 1));
+    double high = cJSON_GetNumberValue(cJSON_GetArrayItem(point, 2));
+    const double most = (double)SIZE_LARGEST_BYTES;
+    bool is_sound = fabs(x) <= most && -most <= low && low <= high && high <= most;
+    if (!is_sound || (plot->points.count && x < LIST_LAST(plot->points)->x))
+        return;
+    LIST_PUSH(&view->arena, plot->points, (struct plot_point){x, llround(low), llround(high)});
+    plot->peak_bytes = MAX(plot->peak_bytes, LIST_LAST(plot->points)->high_bytes);
 }
 
 static const char *title_of(struct view *view, const cJSON *series, const struct plot *plot)
@@ -66,8 +61,7 @@ static const struct plot *plot_of_good(struct view *view, const cJSON *good)
     struct plot *plot = arena_alloc(&view->arena, 1, sizeof *plot);
     for (const cJSON *point = view_first(good, "points"); point; point = point->next)
         add_point(view, plot, point);
-    for (size_t i = 0; i < plot->points.count; i++)
-        plot->peak_bytes = MAX(plot->peak_bytes, plot->points.items[i].high_bytes);
+
     plot->title =
         arena_printf(&view->arena, "Dashed: %s, which fitted", view_text(view, good, "name"));
     return plot->points.count < 2 ? NULL : plot;
@@ -87,8 +81,7 @@ void view_add_plots(struct view *view, const cJSON *run)
         add_points(view, &plot, run, series);
         if (plot.points.count < 2)
             continue;
-        for (size_t i = 0; i < plot.points.count; i++)
-            plot.peak_bytes = MAX(plot.peak_bytes, plot.points.items[i].high_bytes);
+
         plot.title = title_of(view, series, &plot);
         if (series_shows_failure(run, series) && !cJSON_IsTrue(json_get(series, "relative")))
             plot.capacity = figure_or(plot.capacity, view->capacity);
