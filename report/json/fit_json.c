@@ -4,19 +4,22 @@
 
 #include "analyzers/fit/profile.h"
 
-enum { CURVE_POINTS = 64 };
+enum { CURVE_POINTS = 64, POINT_COLUMNS = 3 };
 
 static void add_curve(cJSON *object, const struct series *curve)
 {
-    cJSON *points = json_add_array(object, "points");
+    double values[CURVE_POINTS * POINT_COLUMNS];
+    size_t rows = 0;
     size_t count = curve ? curve->points.count : 0;
     for (size_t i = 0, step = count / CURVE_POINTS + 1; i < count; i += step) {
         struct point point = curve->points.items[i];
         for (size_t j = i + 1; j < MIN(i + step, count); j++)
             point_merge(&point, curve->points.items[j]);
-        const double values[] = {point.x, (double)point.low_bytes, (double)point.high_bytes};
-        json_append(points, cJSON_CreateDoubleArray(values, (int)COUNT_OF(values)));
+        const double row[POINT_COLUMNS] = {point.x, (double)point.low_bytes,
+                                           (double)point.high_bytes};
+        memcpy(&values[rows++ * POINT_COLUMNS], row, sizeof row);
     }
+    json_add(object, "points", json_new_rows(values, rows, POINT_COLUMNS));
 }
 
 static void add_profile(cJSON *run, const struct profile *profile)
