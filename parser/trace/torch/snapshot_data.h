@@ -5,51 +5,10 @@
 #include "parser/trace/codec/pickle_values.h"
 #include "parser/trace/replay/recording.h"
 
-/* The keys and the values that a snapshot is made of. */
 enum word {
-    WORD_SEGMENTS,
-    WORD_DEVICE_TRACES,
-    WORD_ALLOCATOR_SETTINGS,
-    WORD_EXTERNAL_ANNOTATIONS,
-    WORD_EXPANDABLE_SEGMENTS,
-    WORD_ALLOC_CONF,
-    WORD_MAX_SPLIT_SIZE,
-    WORD_COLLECTION_THRESHOLD,
-    WORD_ROUNDUP_DIVISIONS,
-    WORD_DEVICE,
-    WORD_ADDRESS,
-    WORD_TOTAL_SIZE,
-    WORD_ALLOCATED_SIZE,
-    WORD_IS_EXPANDABLE,
-    WORD_STREAM,
-    WORD_SEGMENT_POOL_ID,
-    WORD_POOL_ID,
-    WORD_REQUESTED_SIZE,
-    WORD_BLOCKS,
-    WORD_SIZE,
-    WORD_STATE,
-    WORD_ACTIVE_ALLOCATED,
-    WORD_INACTIVE,
-    WORD_HISTORY,
-    WORD_FRAMES,
-    WORD_FILENAME,
-    WORD_LINE,
-    WORD_NAME,
-    WORD_STAGE,
-    WORD_END,
-    WORD_TIME_US,
-    WORD_ACTION,
-    WORD_ADDR,
-    WORD_DEVICE_FREE,
-    WORD_ALLOC,
-    WORD_FREE,
-    WORD_FREE_REQUESTED,
-    WORD_FREE_COMPLETED,
-    WORD_SEGMENT_ALLOC,
-    WORD_SEGMENT_FREE,
-    WORD_SEGMENT_MAP,
-    WORD_SEGMENT_UNMAP,
-    WORD_OOM,
+#define SPELT(word, spelling) word,
+#include "parser/trace/torch/snapshot_words.def"
+#undef SPELT
     WORD_COUNT
 };
 
