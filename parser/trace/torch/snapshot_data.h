@@ -32,6 +32,12 @@ static inline pickle_value snapshot_get(const struct snapshot *snapshot, pickle_
     return pickle_get(&snapshot->pickle, dict, snapshot->words[key]);
 }
 
+static inline struct pickle_items snapshot_list(const struct snapshot *snapshot, pickle_value dict,
+                                                enum word key)
+{
+    return pickle_list(&snapshot->pickle, snapshot_get(snapshot, dict, key));
+}
+
 /* 0 if it is missing. */
 int64_t snapshot_integer(const struct snapshot *snapshot, pickle_value dict, enum word key);
 /* 0 if it is missing; also, with a problem recorded, if it is negative or absurd. */

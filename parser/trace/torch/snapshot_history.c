@@ -26,7 +26,7 @@ static struct totals effect_of(const struct history *history, const struct snaps
     return (struct totals){allocates * bytes, reserves * bytes};
 }
 
-static void add_totals(struct totals *totals, struct totals more)
+void totals_add(struct totals *totals, struct totals more)
 {
     totals->allocated_bytes = add_bytes(totals->allocated_bytes, more.allocated_bytes);
     totals->reserved_bytes = add_bytes(totals->reserved_bytes, more.reserved_bytes);
@@ -42,9 +42,7 @@ static void follow_block(struct history *history, const struct snapshot *snapsho
     if (!allocated)
         return;
     table_put(&history->live, address);
-    history->has_frames =
-        history->has_frames ||
-        pickle_list(&snapshot->pickle, snapshot_get(snapshot, entry, WORD_FRAMES)).count;
+    history->has_frames = history->has_frames || snapshot_list(snapshot, entry, WORD_FRAMES).count;
 }
 
 void history_survey(struct history *history, struct snapshot *snapshot, pickle_value entries)
@@ -55,7 +53,7 @@ void history_survey(struct history *history, struct snapshot *snapshot, pickle_v
         pickle_value entry = history->entries.values[i];
         pickle_value action = snapshot_get(snapshot, entry, WORD_ACTION);
         struct totals effect = effect_of(history, snapshot, entry, action);
-        add_totals(&history->net, effect);
+        totals_add(&history->net, effect);
         history->reserve_rise_bytes = MAX(history->reserve_rise_bytes, history->net.reserved_bytes);
         history->allocation_count += effect.allocated_bytes > 0;
         if (effect.allocated_bytes)
@@ -69,17 +67,17 @@ void history_survey(struct history *history, struct snapshot *snapshot, pickle_v
     }
 }
 
-int64_t history_peak_reserved_bytes(const struct history *history, struct totals final)
+int64_t history_peak_reserved_bytes(const struct history *history)
 {
-    return final.reserved_bytes - history->net.reserved_bytes + history->reserve_rise_bytes;
+    return history->final.reserved_bytes - history->net.reserved_bytes +
+           history->reserve_rise_bytes;
 }
 
 static struct maker maker_of(const struct history *history, struct snapshot *snapshot,
                              pickle_value entry)
 {
     /* Where only Python's frames are recorded, those of the backward thread are none. */
-    if (history->has_frames &&
-        !pickle_list(&snapshot->pickle, snapshot_get(snapshot, entry, WORD_FRAMES)).count)
+    if (history->has_frames && !snapshot_list(snapshot, entry, WORD_FRAMES).count)
         return snapshot_backward_maker(snapshot);
     return snapshot_maker(snapshot, entry);
 }
@@ -92,11 +90,10 @@ static void add_change(struct snapshot *snapshot, struct change *change, struct 
     recording_add_change(snapshot->recording, change);
 }
 
-void history_record(const struct history *history, struct snapshot *snapshot, size_t pool,
-                    struct totals final)
+void history_record(const struct history *history, struct snapshot *snapshot, size_t pool)
 {
-    struct totals level = final;
-    add_totals(&level,
+    struct totals level = history->final;
+    totals_add(&level,
                (struct totals){-history->net.allocated_bytes, -history->net.reserved_bytes});
     int64_t time = history->start_time;
     add_change(snapshot, &(struct change){.time = time, .kind = CHANGE_TOTALS, .pool = pool},
@@ -108,7 +105,7 @@ void history_record(const struct history *history, struct snapshot *snapshot, si
         bool failed = action == snapshot->words[WORD_OOM];
         if (!failed && !effect.allocated_bytes && !effect.reserved_bytes)
             continue;
-        add_totals(&level, effect);
+        totals_add(&level, effect);
         int64_t entry_time = snapshot_integer(snapshot, entry, WORD_TIME_US);
         time = MAX(time, entry_time); /* the order of the list outranks the clock */
         struct change change = {
@@ -127,9 +124,4 @@ void history_record(const struct history *history, struct snapshot *snapshot, si
             change.maker = maker_of(history, snapshot, entry);
         add_change(snapshot, &change, level);
     }
-}
-
-void history_free(struct history *history)
-{
-    table_free(&history->live);
 }

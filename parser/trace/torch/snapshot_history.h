@@ -13,6 +13,7 @@ struct totals {
 struct history {
     struct pickle_items entries;
     pickle_value free_action;   /* the one of a free's two entries that counts */
+    struct totals final;        /* at the dump; the caller adds it up, after the survey */
     struct totals net;          /* what all entries add up to */
     int64_t reserve_rise_bytes; /* from its start to its peak */
     size_t allocation_count;
@@ -25,11 +26,10 @@ struct history {
     pickle_value failed_entry;     /* of that failure */
 };
 
+void totals_add(struct totals *totals, struct totals more);
 void history_survey(struct history *history, struct snapshot *snapshot, pickle_value entries);
-int64_t history_peak_reserved_bytes(const struct history *history, struct totals final);
-/* Adds the changes that lead to `final`. That of a failure has its entry for an address. */
-void history_record(const struct history *history, struct snapshot *snapshot, size_t pool,
-                    struct totals final);
-void history_free(struct history *history);
+int64_t history_peak_reserved_bytes(const struct history *history);
+/* Adds the changes that lead to its final state. That of a failure has its entry for an address. */
+void history_record(const struct history *history, struct snapshot *snapshot, size_t pool);
 
 #endif

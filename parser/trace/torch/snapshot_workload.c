@@ -9,12 +9,6 @@ struct reader {
     size_t item_count; /* segments, blocks and entries */
 };
 
-static struct pickle_items list_at(const struct snapshot *snapshot, pickle_value dict,
-                                   enum word key)
-{
-    return pickle_list(&snapshot->pickle, snapshot_get(snapshot, dict, key));
-}
-
 /* {"1": 0, "2": 0, "4": 0, ...}: divisions by size. One division is no rounding. */
 static bool has_divisions(const struct snapshot *snapshot, pickle_value divisions)
 {
@@ -57,7 +51,7 @@ static bool may_go_on(struct reader *reader)
 /* The common pool is (0, 0). */
 static void check_pool(struct reader *reader, pickle_value owner, enum word key)
 {
-    struct pickle_items id = list_at(reader->snapshot, owner, key);
+    struct pickle_items id = snapshot_list(reader->snapshot, owner, key);
     for (size_t i = 0; i < MIN(id.count, 2); i++)
         if (pickle_integer(&reader->snapshot->pickle, id.values[i], 0))
             reader->replay->obstacle = OBSTACLE_PRIVATE_POOL;
@@ -82,7 +76,7 @@ static void read_segment(struct reader *reader, pickle_value segment)
     workload_add_segment(&reader->workload, part);
     check_pool(reader, segment, WORD_SEGMENT_POOL_ID);
     reader->replay->was_expandable |= snapshot_integer(snapshot, segment, WORD_IS_EXPANDABLE) != 0;
-    struct pickle_items blocks = list_at(snapshot, segment, WORD_BLOCKS);
+    struct pickle_items blocks = snapshot_list(snapshot, segment, WORD_BLOCKS);
     for (size_t i = 0; i < blocks.count && may_go_on(reader); i++) {
         int64_t requested_bytes = snapshot_bytes(snapshot, blocks.values[i], WORD_REQUESTED_SIZE);
         part.held_bytes = snapshot_bytes(snapshot, blocks.values[i], WORD_SIZE);
@@ -125,7 +119,7 @@ static void undo_entry(struct reader *reader, pickle_value entry, bool is_tried_
 static void read_workload(struct reader *reader, pickle_value root, int64_t device,
                           const struct history *history)
 {
-    struct pickle_items segments = list_at(reader->snapshot, root, WORD_SEGMENTS);
+    struct pickle_items segments = snapshot_list(reader->snapshot, root, WORD_SEGMENTS);
     for (size_t i = 0; i < segments.count && may_go_on(reader); i++)
         if (snapshot_integer(reader->snapshot, segments.values[i], WORD_DEVICE) == device)
             read_segment(reader, segments.values[i]);
@@ -146,7 +140,7 @@ static struct figure ceiling_at(const struct failure *failure)
 }
 
 void snapshot_try_allocators(struct snapshot *snapshot, pickle_value root, int64_t device,
-                             const struct history *history, struct totals final)
+                             const struct history *history)
 {
     struct evidence *evidence = snapshot->recording->evidence;
     struct allocator_replay *replay = arena_alloc(&evidence->arena, 1, sizeof *replay);
@@ -154,7 +148,7 @@ void snapshot_try_allocators(struct snapshot *snapshot, pickle_value root, int64
         .obstacle =
             obstacle_in_settings(snapshot, snapshot_get(snapshot, root, WORD_ALLOCATOR_SETTINGS)),
         .device = device,
-        .recorded = figure_of(BASIS_DERIVED, (double)history_peak_reserved_bytes(history, final)),
+        .recorded = figure_of(BASIS_DERIVED, (double)history_peak_reserved_bytes(history)),
         .failure = history->failure,
     };
     struct reader reader = {.snapshot = snapshot, .replay = replay};

@@ -7,6 +7,6 @@
 
 /* Fills in the evidence's allocator_replay. `device` is the history's place in "device_traces". */
 void snapshot_try_allocators(struct snapshot *snapshot, pickle_value root, int64_t device,
-                             const struct history *history, struct totals final);
+                             const struct history *history);
 
 #endif

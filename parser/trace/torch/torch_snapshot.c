@@ -10,7 +10,6 @@
 
 struct device_state {
     struct history history;
-    struct totals final;
     int64_t stranded_bytes; /* free, in segments that are partly in use */
     int64_t largest_free_bytes;
 };
@@ -54,8 +53,7 @@ static void set_expandable(struct snapshot *snapshot)
  * of its "history". */
 static void add_older_block(struct snapshot *snapshot, pickle_value block, struct change change)
 {
-    struct pickle_items uses =
-        pickle_list(&snapshot->pickle, snapshot_get(snapshot, block, WORD_HISTORY));
+    struct pickle_items uses = snapshot_list(snapshot, block, WORD_HISTORY);
     change.kind = CHANGE_HOLDING;
     change.maker = snapshot_maker(snapshot, uses.count ? uses.values[0] : block);
     if (change.maker.name)
@@ -73,8 +71,7 @@ static void read_segment(struct reader *reader, pickle_value segment)
         return;
     struct device_state *device = &reader->devices[pool];
     int64_t allocated_bytes = snapshot_bytes(snapshot, segment, WORD_ALLOCATED_SIZE);
-    device->final.allocated_bytes = add_bytes(device->final.allocated_bytes, allocated_bytes);
-    device->final.reserved_bytes = add_bytes(device->final.reserved_bytes, total_bytes);
+    totals_add(&device->history.final, (struct totals){allocated_bytes, total_bytes});
     if (snapshot_integer(snapshot, segment, WORD_IS_EXPANDABLE))
         set_expandable(snapshot);
     else if (allocated_bytes)
@@ -159,15 +156,16 @@ static void describe_failure(void *context, const struct change *change, struct 
 /* After a failure the exception may have freed everything, and the final state would mislead. */
 static void note_cache(struct evidence *evidence, const struct device_state *device, int index)
 {
-    int64_t cached_bytes = device->final.reserved_bytes - device->final.allocated_bytes;
+    struct totals final = device->history.final;
+    int64_t cached_bytes = final.reserved_bytes - final.allocated_bytes;
     if ((device->history.has_oom && !device->history.ends_at_oom) ||
-        cached_bytes < NOTABLE_CACHE_BYTES || cached_bytes * 4 < device->final.reserved_bytes)
+        cached_bytes < NOTABLE_CACHE_BYTES || cached_bytes * 4 < final.reserved_bytes)
         return;
     evidence_note(evidence, 0,
                   "at the dump, %s of the %s reserved on GPU %d was idle cache; %s of it was "
                   "fragments between live blocks, which empty_cache() cannot release",
-                  size_format(cached_bytes).text, size_format(device->final.reserved_bytes).text,
-                  index, size_format(device->stranded_bytes).text);
+                  size_format(cached_bytes).text, size_format(final.reserved_bytes).text, index,
+                  size_format(device->stranded_bytes).text);
 }
 
 /* 2 for a fatal failure, 1 for one that was survived. */
@@ -176,12 +174,11 @@ static int gravity_of(const struct history *history)
     return history->failure ? 1 + (history->failure->after.sequel == SEQUEL_NONE) : 0;
 }
 
-static bool tells_more(const struct device_state *device, const struct device_state *other)
+static bool tells_more(const struct history *history, const struct history *other)
 {
-    if (gravity_of(&device->history) != gravity_of(&other->history))
-        return gravity_of(&device->history) > gravity_of(&other->history);
-    return history_peak_reserved_bytes(&device->history, device->final) >
-           history_peak_reserved_bytes(&other->history, other->final);
+    if (gravity_of(history) != gravity_of(other))
+        return gravity_of(history) > gravity_of(other);
+    return history_peak_reserved_bytes(history) > history_peak_reserved_bytes(other);
 }
 
 /* On the device that failed, or else on the one that reserved most. */
@@ -191,13 +188,13 @@ static void try_allocators(struct reader *reader, pickle_value root)
     const struct device_state *best = NULL;
     for (size_t i = 0; i < recording->pool_count; i++) {
         const struct device_state *device = &reader->devices[i];
-        if (device->history.allocation_count > 1 && (!best || tells_more(device, best)))
+        if (device->history.allocation_count > 1 &&
+            (!best || tells_more(&device->history, &best->history)))
             best = device;
     }
     if (best && reader->snapshot.visits_left >= 0)
         snapshot_try_allocators(&reader->snapshot, root,
-                                recording->pools[best - reader->devices].key, &best->history,
-                                best->final);
+                                recording->pools[best - reader->devices].key, &best->history);
 }
 
 static void read_snapshot(struct reader *reader, pickle_value root, bool whole)
@@ -221,12 +218,12 @@ static void read_snapshot(struct reader *reader, pickle_value root, bool whole)
     bool has_oom = false;
     recording->from_start = true;
     for (size_t i = 0; i < recording->pool_count; i++) {
-        struct device_state *device = &reader->devices[i];
-        history_record(&device->history, snapshot, i, device->final);
-        history_free(&device->history);
-        has_history |= device->history.entries.count > 1;
-        has_oom |= device->history.has_oom;
-        recording->from_start &= device->history.net.reserved_bytes == device->final.reserved_bytes;
+        struct history *history = &reader->devices[i].history;
+        history_record(history, snapshot, i);
+        table_free(&history->live);
+        has_history |= history->entries.count > 1;
+        has_oom |= history->has_oom;
+        recording->from_start &= history->net.reserved_bytes == history->final.reserved_bytes;
     }
     for (size_t i = 0; i < recording->pool_count; i++)
         if (!has_oom || reader->devices[i].history.has_oom)
