@@ -16,7 +16,7 @@ enum {
 
 void allocator_free(struct allocator *allocator)
 {
-    block_store_free(&allocator->store);
+    arena_free(&allocator->store.arena);
 }
 
 static int64_t round_up(int64_t bytes, int64_t unit_bytes)

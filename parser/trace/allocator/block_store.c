@@ -1,10 +1,5 @@
 #include "parser/trace/allocator/block_store.h"
 
-void block_store_free(struct block_store *store)
-{
-    arena_free(&store->arena);
-}
-
 static struct model_block **tree_of(struct block_store *store, const struct model_block *block)
 {
     return block->state == BLOCK_FREE ? &store->free_tree : &store->unmapped_tree;

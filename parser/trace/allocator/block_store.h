@@ -1,5 +1,5 @@
 /* Segments as chains of blocks: cutting them, merging them, and finding those not in use. It knows
- * no policy. A zeroed store is empty. */
+ * no policy. A zeroed store is empty. Free its arena afterwards. */
 #ifndef WHYOOM_PARSER_TRACE_ALLOCATOR_BLOCK_STORE_H
 #define WHYOOM_PARSER_TRACE_ALLOCATOR_BLOCK_STORE_H
 
@@ -16,8 +16,6 @@ struct block_store {
     size_t count;
     uint32_t last_serial;
 };
-
-void block_store_free(struct block_store *store);
 
 /* A segment of one block, with the pool, address, size and state of `like`. */
 struct model_block *block_store_add(struct block_store *store, const struct model_block *like);

@@ -22,21 +22,11 @@ static uint32_t add_lifetime(struct lifetimes *lifetimes, struct lifetime lifeti
     return (uint32_t)lifetimes->all.count - 1;
 }
 
-static uint32_t open_lifetime(struct lifetimes *lifetimes, struct lifetime lifetime)
+uint32_t lifetimes_open(struct lifetimes *lifetimes, struct lifetime lifetime)
 {
     uint32_t index = add_lifetime(lifetimes, lifetime);
     table_put(&lifetimes->open, lifetime.address)->id = index;
     return index;
-}
-
-void workload_add_segment(struct workload *workload, struct lifetime segment)
-{
-    open_lifetime(&workload->segments, segment);
-}
-
-void workload_add_block(struct workload *workload, struct lifetime block)
-{
-    open_lifetime(&workload->blocks, block);
 }
 
 void workload_undo_allocation(struct workload *workload, struct lifetime block)
@@ -56,7 +46,7 @@ void workload_undo_allocation(struct workload *workload, struct lifetime block)
 
 void workload_undo_release(struct workload *workload, struct lifetime block)
 {
-    uint32_t index = open_lifetime(&workload->blocks, block);
+    uint32_t index = lifetimes_open(&workload->blocks, block);
     workload->release_count++;
     LIST_PUSH(NULL, workload->operations, (struct operation){OPERATION_RELEASE, index});
 }

@@ -41,9 +41,8 @@ struct workload {
 
 void workload_free(struct workload *workload);
 
-/* For the final state, and to undo a release. */
-void workload_add_segment(struct workload *workload, struct lifetime segment);
-void workload_add_block(struct workload *workload, struct lifetime block);
+/* For the final state, and to undo the release of a segment. Gives its index. */
+uint32_t lifetimes_open(struct lifetimes *lifetimes, struct lifetime lifetime);
 
 void workload_undo_allocation(struct workload *workload, struct lifetime block);
 void workload_undo_release(struct workload *workload, struct lifetime block);

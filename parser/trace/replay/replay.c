@@ -22,13 +22,10 @@ struct player {
 
 static void end_steps_before(struct player *player, int64_t time, int64_t index)
 {
-    struct step step;
-    while (steps_next(&player->steps, time, index, &step)) {
-        if (!step.measured)
-            continue;
+    while (steps_next(&player->steps, time, index)) {
         holders_end_step(&player->holders);
         for (size_t i = 0; i < player->recording->pool_count; i++)
-            curves_end_step(&player->curves[i], step.number);
+            curves_end_step(&player->curves[i], player->steps.last_number);
     }
 }
 
@@ -145,7 +142,7 @@ bool replay(struct recording *recording)
     walk_start(&player->walk, recording, true);
     play(player);
     walk_end(&player->walk);
-    steps_end(&player->steps);
+    playback_free(&player->steps.marks);
     finish(player);
     bool has_changes = player->survey.changes > 0;
     free(player);

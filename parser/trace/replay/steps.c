@@ -65,7 +65,7 @@ static bool ends_step(const struct steps *steps, struct mark mark, bool measured
     return steps->allocations || !measured;
 }
 
-bool steps_next(struct steps *steps, int64_t time, int64_t index, struct step *step)
+bool steps_next(struct steps *steps, int64_t time, int64_t index)
 {
     const struct recording *recording = steps->recording;
     bool timed = steps->kind != MARK_INFERRED;
@@ -85,13 +85,8 @@ bool steps_next(struct steps *steps, int64_t time, int64_t index, struct step *s
         steps->last_number = mark.kind == MARK_NUMBERED ? mark.number : steps->finished;
         steps->finished =
             1 + (recording->numbers_count_steps ? steps->last_number : steps->finished);
-        *step = (struct step){steps->last_number, measured};
-        return true;
+        if (measured)
+            return true;
     }
     return false;
-}
-
-void steps_end(struct steps *steps)
-{
-    playback_free(&steps->marks);
 }

@@ -4,12 +4,6 @@
 
 #include "parser/trace/replay/survey.h"
 
-/* One step that ran to its end. */
-struct step {
-    int64_t number;
-    bool measured; /* the changes cover its end */
-};
-
 struct steps {
     const struct recording *recording;
     struct playback marks;
@@ -21,10 +15,10 @@ struct steps {
     int64_t fewest_allocations;
 };
 
-/* Infers marks if the recording has too few. */
+/* Infers marks if the recording has too few. Free the playback of `marks` afterwards. */
 void steps_start(struct steps *steps, struct recording *recording, const struct survey *survey);
-/* Gives, one a call, the steps that ended before the change at this time and index. */
-bool steps_next(struct steps *steps, int64_t time, int64_t index, struct step *step);
-void steps_end(struct steps *steps);
+/* Moves past the next step that ended before the change at this time and index, and whose end the
+ * changes cover. False if there is none. */
+bool steps_next(struct steps *steps, int64_t time, int64_t index);
 
 #endif

@@ -73,7 +73,7 @@ static void read_segment(struct reader *reader, pickle_value segment)
 {
     const struct snapshot *snapshot = reader->snapshot;
     struct lifetime part = lifetime_of(snapshot, segment, WORD_ADDRESS, WORD_TOTAL_SIZE);
-    workload_add_segment(&reader->workload, part);
+    lifetimes_open(&reader->workload.segments, part);
     check_pool(reader, segment, WORD_SEGMENT_POOL_ID);
     reader->replay->was_expandable |= snapshot_integer(snapshot, segment, WORD_IS_EXPANDABLE) != 0;
     struct pickle_items blocks = snapshot_list(snapshot, segment, WORD_BLOCKS);
@@ -82,7 +82,7 @@ static void read_segment(struct reader *reader, pickle_value segment)
         part.held_bytes = snapshot_bytes(snapshot, blocks.values[i], WORD_SIZE);
         part.request.bytes = requested_bytes ? requested_bytes : part.held_bytes;
         if (snapshot_get(snapshot, blocks.values[i], WORD_STATE) != snapshot->words[WORD_INACTIVE])
-            workload_add_block(&reader->workload, part);
+            lifetimes_open(&reader->workload.blocks, part);
         part.address += (uint64_t)part.held_bytes;
     }
 }
@@ -111,7 +111,7 @@ static void undo_entry(struct reader *reader, pickle_value entry, bool is_tried_
              action == words[WORD_OOM])
         workload_undo_emptying(workload);
     if (action == words[WORD_SEGMENT_FREE])
-        workload_add_segment(workload, subject);
+        lifetimes_open(&workload->segments, subject);
     if (is_tried_failure)
         workload_undo_failure(workload, subject.request);
 }
