@@ -151,12 +151,6 @@ static const struct profile *nearest_peer(const struct job *job, const struct pe
     return nearest;
 }
 
-const char *change_text(struct arena *arena, const struct change *change)
-{
-    return arena_printf(arena, "%s went from %s to %s", change->now->name, change->good,
-                        change->now->value);
-}
-
 static const struct change *telling_change(const struct job *job)
 {
     const struct change *first =
@@ -190,7 +184,8 @@ void changes_find(struct job *job, const struct peers *peers)
     const struct change *change = telling_change(job);
     if (!change)
         return;
-    job->facts.change = change_text(job->arena, change);
+    job->facts.change = arena_printf(job->arena, "%s went from %s to %s", change->now->name,
+                                     change->good, change->now->value);
     job->facts.changed = change->is_worse ? change->now->dial->blames : NULL;
     if (!change->now->dial->remedy)
         job->facts.change_undone =

@@ -14,7 +14,6 @@ int changes_count(const struct profile *a, const struct profile *b);
 const struct change *change_undone_by(const struct job *job, const char *remedy_id);
 /* The count that undoes such a change, or 0. */
 int64_t change_good_count(const struct job *job, const char *remedy_id);
-const char *change_text(struct arena *arena, const struct change *change);
 
 /* These give a sentence, or NULL: "batch_size up to 32 fitted; 64 and over died". */
 const char *changes_border(const struct job *job, const struct peers *peers);

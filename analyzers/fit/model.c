@@ -5,7 +5,7 @@
 #include "base/search/regex.h"
 #include "parser/evidence/authorship.h"
 
-enum { TOKENS_A_BLOCK = 16, LARGEST_SIZE = 1 << 24 };
+enum { LARGEST_SIZE = 1 << 24 };
 
 static bool mentions(const char *text, const char *word)
 {

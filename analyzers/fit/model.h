@@ -38,6 +38,7 @@ double plan_floor(const struct plan *plan);
 /* 0 if it is not known. */
 double model_kv_per_token(const struct model *model, const struct facts *facts);
 
+enum { TOKENS_A_BLOCK = 16 };
 #define BYTES_IN_4_BITS 0.516
 #define BYTES_OF_8_BIT_ADAM 2.03
 

@@ -199,7 +199,6 @@ const char *outlook_of_activations(const struct job *job, const struct model *mo
 
 const char *outlook_of_server(const struct job *job)
 {
-    enum { TOKENS_A_BLOCK = 16 };
     /* The activations' peak and what lies outside PyTorch take up to this, where they are not
      * logged. */
     const double overhead_bytes = 3.0 * SIZE_GIB;

@@ -4,8 +4,6 @@
 
 #include "analyzers/measure/request.h"
 
-enum { TOKENS_A_BLOCK = 16 };
-
 #define SEGMENT_BYTES (20 * SIZE_MIB)
 
 struct guess {

@@ -21,10 +21,6 @@ struct entries {
     LIST(struct entry) list;
 };
 
-struct candidates {
-    struct trend best[MEMORY_COUNT][FAMILY_COUNT];
-};
-
 static enum family family_of(const struct series *series)
 {
     if (series->quantity == QUANTITY_RESERVED)
@@ -163,7 +159,7 @@ static bool has_rank(const struct entries *entries, int rank)
 
 /* Other ranks speak for the failing one only if it has no series of its own. */
 static void judge_all(const struct entries *entries, const struct job *job,
-                      struct candidates *candidates)
+                      struct trend candidates[MEMORY_COUNT][FAMILY_COUNT])
 {
     int own_rank = job && has_rank(entries, job->failure.rank) ? job->failure.rank : -1;
     for (size_t i = 0; i < entries->list.count; i++) {
@@ -172,7 +168,7 @@ static void judge_all(const struct entries *entries, const struct job *job,
         if (of_other_rank || (job && is_elsewhere(job, entry)))
             continue;
         struct trend trend = trend_up_to(job, entry);
-        struct trend *best = &candidates->best[entry.series->memory][family_of(entry.series)];
+        struct trend *best = &candidates[entry.series->memory][family_of(entry.series)];
         *best = says_more(&trend, best) ? trend : *best;
     }
 }
@@ -269,12 +265,12 @@ static bool predates_first_update(const struct job *job, const struct series *se
 
 void growth_assess(struct diagnosis *run, struct job *job)
 {
-    struct candidates candidates = {0};
+    struct trend candidates[MEMORY_COUNT][FAMILY_COUNT] = {0};
     enum memory first = job ? job->failure.memory : MEMORY_GPU;
     struct entries entries = gather_series(run, first);
-    judge_all(&entries, job, &candidates);
-    struct growth own = decide(candidates.best[first]);
-    struct growth other = decide(candidates.best[first == MEMORY_GPU ? MEMORY_HOST : MEMORY_GPU]);
+    judge_all(&entries, job, candidates);
+    struct growth own = decide(candidates[first]);
+    struct growth other = decide(candidates[first == MEMORY_GPU ? MEMORY_HOST : MEMORY_GPU]);
     /* The CPU tensors in a GPU job's trace are a side show. */
     bool other_counts =
         other.deciding.direction > own.deciding.direction &&

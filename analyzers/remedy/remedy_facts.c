@@ -17,8 +17,7 @@ static void add_sizes(struct job *job)
     job->facts.free = ledger->rows[ROW_FREE];
     job->facts.limit = job_amount(job, AMOUNT_LIMIT);
     job->facts.above_limit = figure_difference(ledger->capacity, job_amount(job, AMOUNT_LIMIT));
-    job->facts.least_need = figure_or(figure_sum(ledger->rows[ROW_ALLOCATED], ledger->requested),
-                                      job_amount(job, AMOUNT_NEEDED));
+    job->facts.least_need = figure_or(job_need(job), job_amount(job, AMOUNT_NEEDED));
     if (job_amount(job, AMOUNT_PRIVATE_POOLS).bytes > 256 * SIZE_MIB)
         job->facts.graph_pools = job_amount(job, AMOUNT_PRIVATE_POOLS);
     double parameters = (double)job->facts.trainable_parameters;
@@ -54,8 +53,7 @@ static void add_comparisons(struct job *job)
     facts->free_exceeds_request |=
         share_of(figure_sum(ledger->requested, driver_slack), room) <= 1 &&
         job->facts.flushes_cache;
-    facts->pool_full |=
-        share_of(figure_sum(ledger->rows[ROW_ALLOCATED], ledger->requested), ledger->capacity) > 1;
+    facts->pool_full |= share_of(job_need(job), ledger->capacity) > 1;
 }
 
 /* Cards of 6 GiB and less drive a desktop and come one to a machine. Under 4, little fits at all.
