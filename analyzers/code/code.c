@@ -62,9 +62,7 @@ static void state_work(struct job *job, const struct inquiry *inquiry)
     const struct trail *trail = inquiry->trail;
     const struct value *call = inquiry->model_call;
     struct facts *facts = &job->facts;
-    const struct span *loop = trail->crash;
-    while (loop && (!loop->is_loop || loop->in_forward))
-        loop = loop->parent;
+    const struct span *loop = trail->crash_loop;
     bool is_guarded = trail->guarded && call && !has(call, IS_GRAPHED);
     bool evaluates =
         facts->code_has_gradients || (call && !has(call, IS_GRAPHED) &&

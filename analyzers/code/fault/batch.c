@@ -57,12 +57,10 @@ const struct value *batch_find(struct trail *trail, bool in_evaluation)
                           value, (is_for_evaluation(value) == in_evaluation ? SUITS_PHASE : 0) |
                                      (str_has(value->label, " ") ? IS_PASSED_ON : 0)});
     }
-    const struct span *loop = trail->crash;
-    while (loop && (!loop->is_loop || loop->in_forward))
-        loop = loop->parent;
+
     credit_sources(trail, &candidates, NULL, FEEDS_CRASH);
-    if (loop)
-        credit_sources(trail, &candidates, loop, FEEDS_LOOP);
+    if (trail->crash_loop)
+        credit_sources(trail, &candidates, trail->crash_loop, FEEDS_LOOP);
     struct candidate best = {NULL, 0};
     for (size_t i = 0; i < candidates.list.count; i++)
         best = candidates.list.items[i].points > best.points ? candidates.list.items[i] : best;

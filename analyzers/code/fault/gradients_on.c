@@ -80,14 +80,12 @@ static struct edits mend(struct inquiry *inquiry, const struct span *region,
     struct edits edits = {.arena = inquiry->arena};
     const struct span *function = region ? span_call((struct span *)region) : NULL;
     const struct node *place = node_statement(call->node);
-    if (function && function->node && function->node->kind == NODE_FUNCTION &&
-        !serves_training(inquiry->trail, function->node)) {
+    bool is_defined = function && function->node && function->node->kind == NODE_FUNCTION;
+    if (is_defined && !serves_training(inquiry->trail, function->node)) {
         edit_add_before(&edits, place = function->node, "@torch.no_grad()");
     } else {
         /* A function that trains as well is guarded where it is called to evaluate. */
-        bool is_shared = function && function->node && function->node->kind == NODE_FUNCTION &&
-                         !function->uses_gradients;
-        if (is_shared)
+        if (is_defined && !function->uses_gradients)
             place = function->statement;
         else if (region && region->is_loop && region->model_calls > 1)
             place = node_statement(region->node);

@@ -71,16 +71,18 @@ static struct edits mend_kept_model(struct inquiry *inquiry, const struct store 
     return edits;
 }
 
-static bool is_over_trials(const struct span *loop)
+/* The innermost loop over trials that the span is or lies in; or NULL. */
+static const struct span *trials_round(const struct span *span)
 {
-    return loop->is_loop && loop->at_crash && !loop->in_forward && (loop->node || loop->tries);
+    while (span &&
+           !(span->is_loop && span->at_crash && !span->in_forward && (span->node || span->tries)))
+        span = span->parent;
+    return span;
 }
 
 static void find_kept_model(struct inquiry *inquiry, const struct store *store)
 {
-    const struct span *loop = store->span;
-    while (loop && !is_over_trials(loop))
-        loop = loop->parent;
+    const struct span *loop = trials_round(store->span);
     if (!loop || store->is_chain || !outlives_rounds(store, loop) ||
         !(loop->trains || loop->model_calls))
         return;
@@ -111,9 +113,7 @@ static bool overlaps_next(const struct trail *trail, const struct span *loop,
 
 static void find_unreleased_model(struct inquiry *inquiry, const struct value *model)
 {
-    const struct span *loop = model->span;
-    while (loop && !is_over_trials(loop))
-        loop = loop->parent;
+    const struct span *loop = trials_round(model->span);
     bool is_released = false;
     for (const struct span *span = loop; span; span = span->parent)
         is_released |= span->is_loop && span->releases;
@@ -123,22 +123,14 @@ static void find_unreleased_model(struct inquiry *inquiry, const struct value *m
             : NULL;
     if (!statement || !is_built_within(model, loop))
         return;
-    if (has(model, IS_KERAS))
-        accuse(inquiry,
-               (struct suspect){
-                   FAULT_REBUILD_IN_LOOP,
-                   statement,
-                   "each round builds a model, and Keras keeps them all until clear_session()",
-                   true,
-                   {0}});
-    else if (overlaps_next(inquiry->trail, loop, statement))
-        accuse(inquiry,
-               (struct suspect){
-                   FAULT_REBUILD_IN_LOOP,
-                   statement,
-                   "the last round's model is still on the GPU while the next is built and run",
-                   true,
-                   {0}});
+    const char *text =
+        has(model, IS_KERAS)
+            ? "each round builds a model, and Keras keeps them all until clear_session()"
+        : overlaps_next(inquiry->trail, loop, statement)
+            ? "the last round's model is still on the GPU while the next is built and run"
+            : NULL;
+    if (text)
+        accuse(inquiry, (struct suspect){FAULT_REBUILD_IN_LOOP, statement, text, .is_heavy = true});
 }
 
 void find_rebuilds(struct inquiry *inquiry)

@@ -155,6 +155,7 @@ struct trail {
     LIST(struct store) stores;
     LIST(struct span *) spans;
     struct span *crash; /* the innermost at the crash; NULL if the walk did not get there */
+    const struct span *crash_loop; /* the innermost then that lies in no forward(); or NULL */
     int crash_tick;
     int steps; /* of work, against the limit */
     unsigned visit;

@@ -213,6 +213,15 @@ struct value *call_function(struct walker *walker, struct value *function, const
     return now.result ? now.result : call_result(walker, call, false);
 }
 
+struct value *call_member(struct walker *walker, struct value *object, const char *name,
+                          const struct call *call)
+{
+    struct value *method =
+        object->sort == SORT_OBJECT ? find_member(walker, object, str_of(name)) : NULL;
+    return method && method->sort == SORT_FUNCTION ? call_function(walker, method, call, NULL)
+                                                   : NULL;
+}
+
 static bool is_module_class(struct walker *walker, struct value *class)
 {
     return find_member(walker, class, str_of("forward")) ||

@@ -121,10 +121,8 @@ static void vary(struct value *value, int loop_tick, int depth)
 struct span *loop_begin(struct walker *walker, const struct node *loop)
 {
     struct value *source = evaluate(walker, loop->first->next);
-    struct value *iterate =
-        source->sort == SORT_OBJECT ? find_member(walker, source, str_of("__iter__")) : NULL;
-    if (iterate && iterate->sort == SORT_FUNCTION)
-        source = call_function(walker, iterate, &(struct call){.node = loop}, NULL);
+    struct value *iterator = call_member(walker, source, "__iter__", &(struct call){.node = loop});
+    source = iterator ? iterator : source;
     struct span *span = span_open(walker, loop, true);
     struct value *item = value_item(walker, loop->first, source);
     if (item->sort == SORT_PLAIN || item->sort == SORT_LITERAL)
@@ -161,10 +159,7 @@ static void enter_context(struct walker *walker, const struct node *item)
     bool was_guarded = walker->may_be_guarded;
     enum gradients gradients = walker->gradients;
     struct value *context = evaluate(walker, item);
-    struct value *enter =
-        context->sort == SORT_OBJECT ? find_member(walker, context, str_of("__enter__")) : NULL;
-    if (enter && enter->sort == SORT_FUNCTION)
-        call_function(walker, enter, &(struct call){.node = item}, NULL);
+    call_member(walker, context, "__enter__", &(struct call){.node = item});
     if (has(context, IS_GUARD)) {
         walker->may_be_guarded = was_guarded;
         walker->gradients = str_is(context->text, "off")  ? GRADIENTS_OFF

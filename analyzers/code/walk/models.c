@@ -106,14 +106,9 @@ static void run_parts(struct walker *walker, const struct value *container, stru
     struct call call = {.node = output->node};
     LIST_PUSH(walker->arena, call.arguments,
               (struct argument){str_of(""), value_from(walker, NULL, output), NULL});
-    for (size_t i = 0; i < MIN(container->inputs.count, MOST_PARTS); i++) {
-        struct value *part = container->inputs.items[i];
-        struct value *forward = part->sort == SORT_OBJECT && has(part, IS_MODEL)
-                                    ? find_member(walker, part, str_of("forward"))
-                                    : NULL;
-        if (forward && forward->sort == SORT_FUNCTION)
-            call_function(walker, forward, &call, NULL);
-    }
+    for (size_t i = 0; i < MIN(container->inputs.count, MOST_PARTS); i++)
+        if (has(container->inputs.items[i], IS_MODEL))
+            call_member(walker, container->inputs.items[i], "forward", &call);
 }
 
 struct value *run_model(struct walker *walker, const struct call *call, const struct site *site)

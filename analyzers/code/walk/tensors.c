@@ -115,11 +115,10 @@ static struct value *load_batches(struct walker *walker, const struct call *call
     const struct argument *data = argument_of(call, 0, "dataset");
     bool is_on_device =
         data && data->value->sort == SORT_OBJECT && (traits_within(data->value) & IS_ON_DEVICE);
-    struct value *get =
-        is_on_device ? find_member(walker, data->value, str_of("__getitem__")) : NULL;
-    if (!get || get->sort != SORT_FUNCTION)
+    struct value *sample =
+        is_on_device ? call_member(walker, data->value, "__getitem__", &(struct call){0}) : NULL;
+    if (!sample)
         return loader;
-    struct value *sample = call_function(walker, get, &(struct call){0}, NULL);
     loader = value_from(walker, call->node, loader);
     value_link(walker, loader, sample);
     return loader;

@@ -189,6 +189,8 @@ static void note_crash(struct walker *walker)
     trail->autocast = walker->autocast;
     for (struct span *span = walker->span; span; span = span->parent) {
         span->at_crash = true;
+        if (!trail->crash_loop && span->is_loop && !span->in_forward)
+            trail->crash_loop = span;
         if (!span->is_loop && span->source)
             trail_visit(trail, span->source, keep_alive, NULL);
     }

@@ -123,6 +123,9 @@ int truth_of(struct walker *walker, const struct node *condition);
 struct value *evaluate_call(struct walker *walker, const struct node *node);
 struct value *call_function(struct walker *walker, struct value *function, const struct call *call,
                             const struct site *site);
+/* NULL unless it is an object of the job's own that has this method. */
+struct value *call_member(struct walker *walker, struct value *object, const char *name,
+                          const struct call *call);
 struct value *instantiate(struct walker *walker, struct value *class, const struct call *call,
                           const struct site *site);
 /* By its name, or else its position; NULL if it is not given. */
