@@ -97,7 +97,7 @@ static void list_what_was_read(struct job *job, const struct checkout *checkout,
                                const struct location *location)
 {
     const struct script *stranger = location->stranger;
-    for (size_t i = 0; location->sites.list.count && i < checkout->scripts.count; i++)
+    for (size_t i = 0; location->sites.count && i < checkout->scripts.count; i++)
         LIST_PUSH(job->arena, job->code.read,
                   (struct code_place){checkout->scripts.items[i]->root->folder,
                                       checkout->scripts.items[i]->path, 0});
@@ -110,7 +110,7 @@ static void list_what_was_read(struct job *job, const struct checkout *checkout,
                          stranger->root->folder, stranger->path);
     else if (checkout->refusal)
         job->code.note = checkout->refusal;
-    else if (checkout->options->folders.count && !location->sites.list.count)
+    else if (checkout->options->folders.count && !location->sites.count)
         job->code.note = job->failure.frames.count
                              ? "No file of the traceback was found beneath --source"
                              : "The log has no traceback to look up in --source";
@@ -131,12 +131,12 @@ void code_read(struct job *job, const struct source_options *options)
         return;
     struct checkout checkout = {job->arena, options, .refusal = NULL};
     struct location location = locate_frames(&checkout, &job->failure, job->run->own_source);
-    struct trail *trail = location.sites.list.count && job->failure.memory == MEMORY_GPU
+    struct trail *trail = location.sites.count && job->failure.memory == MEMORY_GPU
                               ? walk_code(&checkout, location.sites)
                               : NULL;
     list_what_was_read(job, &checkout, &location);
-    for (size_t i = 0; i < location.sites.list.count; i++)
-        trail = location.sites.list.items[i].statement->script == location.stranger ? NULL : trail;
+    for (size_t i = 0; i < location.sites.count; i++)
+        trail = location.sites.items[i].statement->script == location.stranger ? NULL : trail;
     if (!trail || !trail->crash)
         return;
     struct inquiry inquiry = faults_find(trail, one_step_is_large(job));

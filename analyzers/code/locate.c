@@ -141,12 +141,11 @@ static struct site find_frame(struct locator *locator, const struct frame *frame
     struct site site = try_ends(locator, frame, path, 0);
     if (site.statement || locator->searches++ >= MOST_SEARCHES)
         return site;
-    struct source_places places =
+    source_place_list places =
         checkout_search(checkout, path_file_name(path), locator->log->source);
-    for (size_t i = 0; i < places.list.count && !site.statement; i++)
+    for (size_t i = 0; i < places.count && !site.statement; i++)
         site = try_script(
-            locator,
-            checkout_read(checkout, places.list.items[i].root, str_of(places.list.items[i].path)),
+            locator, checkout_read(checkout, places.items[i].root, str_of(places.items[i].path)),
             frame);
     locator->searches -= site.statement != NULL;
     return site;
@@ -181,15 +180,15 @@ struct location locate_frames(struct checkout *checkout, const struct failure *f
                               const struct evidence *log)
 {
     struct locator locator = {checkout, log, .stranger = NULL};
-    struct sites *sites = &locator.found.sites;
+    site_list *sites = &locator.found.sites;
     struct site gap = {0};
     add_roots(&locator);
-    for (size_t i = 0; i < failure->frames.count && sites->list.count < MOST_SITES; i++) {
+    for (size_t i = 0; i < failure->frames.count && sites->count < MOST_SITES; i++) {
         const struct frame *frame = &failure->frames.items[i];
         enum author author = frame_author(str_of(frame->file));
-        if (sites->list.count && path_has(str_of(frame->file), "torch/nn/modules/module.py") &&
+        if (sites->count && path_has(str_of(frame->file), "torch/nn/modules/module.py") &&
             str_has(str_of(frame->function), "call"))
-            LIST_LAST(sites->list)->calls_module |= !gap.follows_library;
+            LIST_LAST(*sites)->calls_module |= !gap.follows_library;
         if (author < AUTHOR_LIBRARY ||
             is_one_of(str_of(frame->function), "<listcomp>|<genexpr>|<dictcomp>|<lambda>"))
             continue;
@@ -204,7 +203,7 @@ struct location locate_frames(struct checkout *checkout, const struct failure *f
         site.follows_library = gap.follows_library;
         site.is_innermost = i + 1 == failure->frames.count;
         site.follows_unread = gap.follows_unread;
-        LIST_PUSH(checkout->arena, sites->list, site);
+        LIST_PUSH(checkout->arena, *sites, site);
         gap = (struct site){0};
     }
     return locator.found;

@@ -7,7 +7,7 @@
 #include "parser/source/checkout.h"
 
 struct location {
-    struct sites sites;
+    site_list sites;
     /* A file that has the frame's name and not its line, or that does not parse; or NULL. */
     const struct script *stranger;
 };

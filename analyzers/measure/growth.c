@@ -17,9 +17,7 @@ struct entry {
     const struct evidence *source;
 };
 
-struct entries {
-    LIST(struct entry) list;
-};
+typedef LIST(struct entry) entry_list;
 
 static enum family family_of(const struct series *series)
 {
@@ -72,10 +70,10 @@ static const struct series *with_memory(struct arena *arena, const struct series
     return assigned;
 }
 
-static struct entries gather_series(struct diagnosis *run, enum memory memory)
+static entry_list gather_series(struct diagnosis *run, enum memory memory)
 {
     enum { CYCLE_WITHIN = 256 }; /* a run's traces are in the order of rank and time */
-    struct entries entries = {0};
+    entry_list entries = {0};
     for (size_t s = 0; s < run->source_count; s++) {
         for (size_t i = 0; i < run->sources[s]->series.count; i++) {
             const struct series *series =
@@ -83,15 +81,13 @@ static struct entries gather_series(struct diagnosis *run, enum memory memory)
             if (series->swept) /* memory rises from one layer or batch size to the next: no leak */
                 continue;
             struct entry *earlier = NULL;
-            for (size_t at = entries.list.count - MIN(entries.list.count, CYCLE_WITHIN);
-                 series->traced && !earlier && at < entries.list.count; at++)
-                earlier = is_cycle_of(entries.list.items[at].series, series)
-                              ? &entries.list.items[at]
-                              : NULL;
+            for (size_t at = entries.count - MIN(entries.count, CYCLE_WITHIN);
+                 series->traced && !earlier && at < entries.count; at++)
+                earlier = is_cycle_of(entries.items[at].series, series) ? &entries.items[at] : NULL;
             if (earlier)
                 earlier->series = join_cycles(&run->arena, earlier->series, series);
             else
-                LIST_PUSH(&run->arena, entries.list, (struct entry){series, run->sources[s]});
+                LIST_PUSH(&run->arena, entries, (struct entry){series, run->sources[s]});
         }
     }
     return entries;
@@ -149,21 +145,21 @@ static bool says_more(const struct trend *a, const struct trend *b)
                                          : a->point_count > b->point_count;
 }
 
-static bool has_rank(const struct entries *entries, int rank)
+static bool has_rank(const entry_list *entries, int rank)
 {
-    for (size_t i = 0; rank >= 0 && i < entries->list.count; i++)
-        if (rank_of(entries->list.items[i]) == rank)
+    for (size_t i = 0; rank >= 0 && i < entries->count; i++)
+        if (rank_of(entries->items[i]) == rank)
             return true;
     return false;
 }
 
 /* Other ranks speak for the failing one only if it has no series of its own. */
-static void judge_all(const struct entries *entries, const struct job *job,
+static void judge_all(const entry_list *entries, const struct job *job,
                       struct trend candidates[MEMORY_COUNT][FAMILY_COUNT])
 {
     int own_rank = job && has_rank(entries, job->failure.rank) ? job->failure.rank : -1;
-    for (size_t i = 0; i < entries->list.count; i++) {
-        struct entry entry = entries->list.items[i];
+    for (size_t i = 0; i < entries->count; i++) {
+        struct entry entry = entries->items[i];
         bool of_other_rank = own_rank >= 0 && rank_of(entry) >= 0 && rank_of(entry) != own_rank;
         if (of_other_rank || (job && is_elsewhere(job, entry)))
             continue;
@@ -174,14 +170,13 @@ static void judge_all(const struct entries *entries, const struct job *job,
 }
 
 /* Each rank's series with the label of the deciding one. */
-static void compare_ranks(struct diagnosis *run, const struct entries *entries,
-                          const struct job *job)
+static void compare_ranks(struct diagnosis *run, const entry_list *entries, const struct job *job)
 {
     const struct series *deciding = run->growth.deciding.series;
     LIST(struct trend) trends = {0};
     LIST(int) ranks = {0};
-    for (size_t i = 0; deciding && i < entries->list.count; i++) {
-        struct entry entry = entries->list.items[i];
+    for (size_t i = 0; deciding && i < entries->count; i++) {
+        struct entry entry = entries->items[i];
         if (rank_of(entry) < 0 || (ranks.count && *LIST_LAST(ranks) == rank_of(entry)) ||
             entry.series->quantity != deciding->quantity ||
             strcmp(entry.series->label, deciding->label) != 0)
@@ -242,17 +237,17 @@ static const char *summarize(struct arena *arena, const struct growth *growth)
 }
 
 /* The deciding series, then those of the failing rank, then as many others as are listed. */
-static void list_series(struct diagnosis *run, const struct entries *entries, int own_rank)
+static void list_series(struct diagnosis *run, const entry_list *entries, int own_rank)
 {
     const struct series *first =
         run->growth.deciding.direction == TREND_UNKNOWN ? NULL : run->growth.deciding.series;
     if (first)
         LIST_PUSH(&run->arena, run->series, first);
     for (int own = 1; own >= 0; own--)
-        for (size_t i = 0; i < entries->list.count && run->series.count < SERIES_LISTED; i++)
-            if (entries->list.items[i].series != first &&
-                (own_rank >= 0 && rank_of(entries->list.items[i]) == own_rank) == own)
-                LIST_PUSH(&run->arena, run->series, entries->list.items[i].series);
+        for (size_t i = 0; i < entries->count && run->series.count < SERIES_LISTED; i++)
+            if (entries->items[i].series != first &&
+                (own_rank >= 0 && rank_of(entries->items[i]) == own_rank) == own)
+                LIST_PUSH(&run->arena, run->series, entries->items[i].series);
 }
 
 /* Memory rises all through start-up and the first pass. Nothing has been repeated yet. */
@@ -267,7 +262,7 @@ void growth_assess(struct diagnosis *run, struct job *job)
 {
     struct trend candidates[MEMORY_COUNT][FAMILY_COUNT] = {0};
     enum memory first = job ? job->failure.memory : MEMORY_GPU;
-    struct entries entries = gather_series(run, first);
+    entry_list entries = gather_series(run, first);
     judge_all(&entries, job, candidates);
     struct growth own = decide(candidates[first]);
     struct growth other = decide(candidates[first == MEMORY_GPU ? MEMORY_HOST : MEMORY_GPU]);

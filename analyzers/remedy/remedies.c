@@ -29,9 +29,7 @@ struct candidate {
     int points; /* its place among those ruled out */
 };
 
-struct candidates {
-    LIST(struct candidate) list;
-};
+typedef LIST(struct candidate) candidate_list;
 
 static const struct choice *find_objection(const struct facts *facts, const struct remedy *remedy)
 {
@@ -41,11 +39,11 @@ static const struct choice *find_objection(const struct facts *facts, const stru
     return NULL;
 }
 
-static struct candidate take(struct candidates *candidates, size_t index)
+static struct candidate take(candidate_list *candidates, size_t index)
 {
-    struct candidate *items = candidates->list.items;
+    struct candidate *items = candidates->items;
     struct candidate taken = items[index];
-    memmove(items + index, items + index + 1, (--candidates->list.count - index) * sizeof *items);
+    memmove(items + index, items + index + 1, (--candidates->count - index) * sizeof *items);
     return taken;
 }
 
@@ -158,8 +156,8 @@ static void estimate_chances(const struct job *job, const struct remedy *remedy,
     }
 }
 
-static void sort_out(const struct job *job, const struct remedy *remedy, struct candidates *open,
-                     struct candidates *barred)
+static void sort_out(const struct job *job, const struct remedy *remedy, candidate_list *open,
+                     candidate_list *barred)
 {
     const struct facts *facts = &job->facts;
     const struct choice *objection = find_objection(facts, remedy);
@@ -170,7 +168,7 @@ static void sort_out(const struct job *job, const struct remedy *remedy, struct 
                           : objection->text ? facts_fill(facts, objection->text)
                                             : NULL;
         if (why)
-            LIST_PUSH(facts->arena, barred->list,
+            LIST_PUSH(facts->arena, *barred,
                       (struct candidate){
                           .advice = {.id = remedy->rule.id, .title = remedy->name, .why = why},
                           .points = objection ? objection->points : 0});
@@ -179,7 +177,7 @@ static void sort_out(const struct job *job, const struct remedy *remedy, struct 
     struct candidate candidate = {.advice = word_advice(job, remedy, lever)};
     estimate_chances(job, remedy, &candidate);
     if (candidate.advice.snippet)
-        LIST_PUSH(facts->arena, open->list, candidate);
+        LIST_PUSH(facts->arena, *open, candidate);
 }
 
 static double worth(const struct candidate *candidate, const double probabilities[CAUSE_COUNT])
@@ -191,7 +189,7 @@ static double worth(const struct candidate *candidate, const double probabilitie
 }
 
 /* Each later place goes to what the earlier ones leave uncured. */
-static void list_offered(const struct facts *facts, struct candidates *open,
+static void list_offered(const struct facts *facts, candidate_list *open,
                          const double probabilities[CAUSE_COUNT], struct advice_list *offered)
 {
     double left[CAUSE_COUNT];
@@ -200,11 +198,10 @@ static void list_offered(const struct facts *facts, struct candidates *open,
     for (int cause = 1; cause < CAUSE_COUNT; cause++)
         likeliest = left[cause] > left[likeliest] ? cause : likeliest;
     left[likeliest] *= NAMED_CAUSE_WEIGHT;
-    while (open->list.count && offered->list.count < MOST_LISTED) {
+    while (open->count && offered->list.count < MOST_LISTED) {
         size_t best = 0;
-        for (size_t i = 1; i < open->list.count; i++)
-            best =
-                worth(&open->list.items[i], left) > worth(&open->list.items[best], left) ? i : best;
+        for (size_t i = 1; i < open->count; i++)
+            best = worth(&open->items[i], left) > worth(&open->items[best], left) ? i : best;
         struct candidate chosen = take(open, best);
         if (worth(&chosen, probabilities) < LEAST_CHANCE)
             continue;
@@ -215,13 +212,13 @@ static void list_offered(const struct facts *facts, struct candidates *open,
     }
 }
 
-static void list_barred(const struct facts *facts, struct candidates *barred,
+static void list_barred(const struct facts *facts, candidate_list *barred,
                         struct advice_list *ruled_out)
 {
-    while (barred->list.count && ruled_out->list.count < MOST_LISTED) {
+    while (barred->count && ruled_out->list.count < MOST_LISTED) {
         size_t best = 0;
-        for (size_t i = 1; i < barred->list.count; i++)
-            best = barred->list.items[i].points > barred->list.items[best].points ? i : best;
+        for (size_t i = 1; i < barred->count; i++)
+            best = barred->items[i].points > barred->items[best].points ? i : best;
         struct candidate chosen = take(barred, best);
         LIST_PUSH(facts->arena, ruled_out->list, chosen.advice);
     }
@@ -230,8 +227,8 @@ static void list_barred(const struct facts *facts, struct candidates *barred,
 void remedies_rank(const struct job *job, const double probabilities[CAUSE_COUNT],
                    struct advice_list *offered, struct advice_list *ruled_out)
 {
-    struct candidates open = {0};
-    struct candidates barred = {0};
+    candidate_list open = {0};
+    candidate_list barred = {0};
     for (size_t i = 0; i < rules_count(job->rules, SECTION_REMEDIES); i++) {
         const struct remedy *remedy = rules_at(job->rules, SECTION_REMEDIES, i);
         if (facts_satisfy(&job->facts, remedy->needs) || job_fault_for(job, remedy->rule.id) ||

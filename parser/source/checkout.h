@@ -45,9 +45,7 @@ struct source_place {
     const char *path;
 };
 
-struct source_places {
-    LIST(struct source_place) list;
-};
+typedef LIST(struct source_place) source_place_list;
 
 /* Zeroed but for the first two members, it has no roots. */
 struct checkout {
@@ -74,7 +72,7 @@ const struct script *checkout_take(struct checkout *checkout, struct source_plac
 const struct script *checkout_only_file(struct checkout *checkout, const struct source_root *root,
                                         const char *folder, const char *endings);
 /* Files of this name at any depth: those held, and those beneath the named roots. */
-struct source_places checkout_search(struct checkout *checkout, struct str file_name,
-                                     const char *log_source);
+source_place_list checkout_search(struct checkout *checkout, struct str file_name,
+                                  const char *log_source);
 
 #endif

@@ -11,7 +11,7 @@ struct search {
     struct checkout *checkout;
     const struct source_root *root;
     struct str file_name;
-    struct source_places found;
+    source_place_list found;
 };
 
 /* No name with a dot is taken for a folder, which spares a call for nearly every file. */
@@ -32,8 +32,7 @@ static void search_folder(struct search *search, const char *folder, int depth)
         const char *path =
             arena_printf(checkout->arena, "%s%s%s", folder, depth ? "/" : "", entry->d_name);
         if (is_wanted)
-            LIST_PUSH(checkout->arena, search->found.list,
-                      (struct source_place){search->root, path});
+            LIST_PUSH(checkout->arena, search->found, (struct source_place){search->root, path});
         else
             search_folder(search, path, depth + 1);
     }
@@ -54,7 +53,7 @@ static void search_held(struct search *search, const char *log_source)
             shared = source[at] == '/' ? at + 1 : shared;
         if (shared == 0 && slash)
             shared = (size_t)(slash + 1 - source);
-        LIST_PUSH(checkout->arena, search->found.list,
+        LIST_PUSH(checkout->arena, search->found,
                   (struct source_place){
                       checkout_add_root(checkout, ROOT_HELD, (struct str){source, shared}),
                       source + shared});
@@ -73,8 +72,8 @@ static int compare_places(const void *left, const void *right)
     return order ? order : strcmp(a->root->folder, b->root->folder);
 }
 
-struct source_places checkout_search(struct checkout *checkout, struct str file_name,
-                                     const char *log_source)
+source_place_list checkout_search(struct checkout *checkout, struct str file_name,
+                                  const char *log_source)
 {
     struct search search = {.checkout = checkout, .file_name = file_name};
     for (size_t i = 0; i < checkout->roots.count; i++) {
@@ -84,12 +83,11 @@ struct source_places checkout_search(struct checkout *checkout, struct str file_
     }
     /* What a search that was cut short has found depends on the order of the disk. */
     if (checkout->listed > SOURCE_MAX_LISTED)
-        search.found.list.count = 0;
+        search.found.count = 0;
     search_held(&search, log_source);
-    if (search.found.list.count > 1)
-        qsort(search.found.list.items, search.found.list.count, sizeof(struct source_place),
-              compare_places);
-    search.found.list.count = MIN(search.found.list.count, MOST_FOUND);
+    if (search.found.count > 1)
+        qsort(search.found.items, search.found.count, sizeof(struct source_place), compare_places);
+    search.found.count = MIN(search.found.count, MOST_FOUND);
     return search.found;
 }
 

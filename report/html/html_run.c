@@ -15,11 +15,11 @@ static void open_card(struct buf *out, const char *title, const char *cite)
 
 static void write_verdict(struct buf *out, const struct view *view)
 {
-    if (view->verdict.list.count == 0)
+    if (view->verdict.count == 0)
         return;
     buf_puts(out, "<dl class=\"card verdict\">\n");
-    for (size_t i = 0; i < view->verdict.list.count; i++) {
-        const struct claim *claim = &view->verdict.list.items[i];
+    for (size_t i = 0; i < view->verdict.count; i++) {
+        const struct claim *claim = &view->verdict.items[i];
         html_element(out, "dt", claim->label);
         buf_puts(out, "<dd>");
         html_element(out, *claim->confidence ? "b class=answer" : "b", claim->value);
@@ -27,21 +27,21 @@ static void write_verdict(struct buf *out, const struct view *view)
             html_fill(out, " <span class=pill>%s confidence</span>", claim->confidence);
         html_fill(out, " %s ", claim->text);
         html_element(out, "span class=cite", claim->cite);
-        if (i + 1 == view->verdict.list.count)
+        if (i + 1 == view->verdict.count)
             html_element(out, "code class=chip", view->code);
         buf_puts(out, "</dd>\n");
     }
     buf_puts(out, "</dl>\n");
 }
 
-static void write_claims(struct buf *out, const char *title, const struct claims *claims)
+static void write_claims(struct buf *out, const char *title, const claim_list *claims)
 {
-    if (claims->list.count == 0)
+    if (claims->count == 0)
         return;
     open_card(out, title, "");
     buf_puts(out, "<ul>\n");
-    for (size_t i = 0; i < claims->list.count; i++) {
-        const struct claim *claim = &claims->list.items[i];
+    for (size_t i = 0; i < claims->count; i++) {
+        const struct claim *claim = &claims->items[i];
         buf_puts(out, "<li>");
         html_element(out, "b", claim->value);
         html_fill(out, "%s%s ", *claim->value && *claim->text ? ": " : "", claim->text);
@@ -193,11 +193,11 @@ static void write_remedies(struct buf *out, const struct view *view)
 
 static void write_evidence(struct buf *out, const struct view *view)
 {
-    if (view->evidence.list.count == 0)
+    if (view->evidence.count == 0)
         return;
     buf_puts(out, "<details class=card><summary>Evidence</summary>\n");
-    for (size_t i = 0; i < view->evidence.list.count; i++) {
-        const struct claim *quote = &view->evidence.list.items[i];
+    for (size_t i = 0; i < view->evidence.count; i++) {
+        const struct claim *quote = &view->evidence.items[i];
         buf_puts(out, "<div class=title>");
         html_element(out, "span", quote->label);
         html_element(out, "span class=cite", quote->cite);
@@ -210,17 +210,17 @@ static void write_evidence(struct buf *out, const struct view *view)
 
 static void write_background(struct buf *out, const struct view *view)
 {
-    for (size_t i = 0; i < view->settings.list.count; i++) {
+    for (size_t i = 0; i < view->settings.count; i++) {
         buf_puts(out, i ? "" : "<p class=note>Seen:");
-        html_fill(out, " <code class=chip>%s ", view->settings.list.items[i].label);
-        html_element(out, "b", view->settings.list.items[i].value);
-        buf_puts(out, i + 1 == view->settings.list.count ? "</code></p>\n" : "</code>");
+        html_fill(out, " <code class=chip>%s ", view->settings.items[i].label);
+        html_element(out, "b", view->settings.items[i].value);
+        buf_puts(out, i + 1 == view->settings.count ? "</code></p>\n" : "</code>");
     }
-    for (size_t i = 0; i < view->sources.list.count; i++) {
+    for (size_t i = 0; i < view->sources.count; i++) {
         buf_puts(out, i ? ", " : "<p class=note>Read: ");
-        html_element(out, "code", view->sources.list.items[i].value);
-        html_fill(out, i + 1 == view->sources.list.count ? " (%s)</p>\n" : " (%s)",
-                  view->sources.list.items[i].text);
+        html_element(out, "code", view->sources.items[i].value);
+        html_fill(out, i + 1 == view->sources.count ? " (%s)</p>\n" : " (%s)",
+                  view->sources.items[i].text);
     }
 }
 

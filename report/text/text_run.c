@@ -77,10 +77,10 @@ static void write_code(struct terminal *terminal, const char *code)
 
 static void write_verdict(struct terminal *terminal, const struct view *view)
 {
-    if (view->verdict.list.count)
+    if (view->verdict.count)
         terminal_end_line(terminal);
-    for (size_t i = 0; i < view->verdict.list.count; i++) {
-        const struct claim *claim = &view->verdict.list.items[i];
+    for (size_t i = 0; i < view->verdict.count; i++) {
+        const struct claim *claim = &view->verdict.items[i];
         terminal_tab(terminal, INDENT);
         terminal_put(terminal, INK_PLAIN, claim->label);
         terminal_tab(terminal, VERDICT_COLUMN);
@@ -107,11 +107,11 @@ static void write_faults(struct terminal *terminal, const struct view *view)
 }
 
 /* A cite that the heading above has given is not repeated. */
-static void write_bullets(struct terminal *terminal, const struct claims *claims, size_t count,
+static void write_bullets(struct terminal *terminal, const claim_list *claims, size_t count,
                           const char *cite_above)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct claim *claim = &claims->list.items[i];
+        const struct claim *claim = &claims->items[i];
         terminal_tab(terminal, INDENT);
         terminal_put(terminal, INK_PLAIN, "-");
         terminal_tab(terminal, 2 * INDENT);
@@ -121,12 +121,12 @@ static void write_bullets(struct terminal *terminal, const struct claims *claims
     }
 }
 
-static void write_list(struct terminal *terminal, const char *title, const struct claims *claims,
+static void write_list(struct terminal *terminal, const char *title, const claim_list *claims,
                        size_t on_screen)
 {
-    size_t count = shown(terminal, claims->list.count, on_screen);
+    size_t count = shown(terminal, claims->count, on_screen);
     if (count)
-        open_section(terminal, title, claims->list.count - count);
+        open_section(terminal, title, claims->count - count);
     write_bullets(terminal, claims, count, "");
 }
 
@@ -197,7 +197,7 @@ static void write_ledger(struct terminal *terminal, const struct view *view)
         terminal_cite(terminal, view->ledger.cite, CITE_WHOLE);
         write_shares(terminal, &view->ledger);
     }
-    write_bullets(terminal, &view->findings, view->findings.list.count, view->ledger.cite);
+    write_bullets(terminal, &view->findings, view->findings.count, view->ledger.cite);
 }
 
 static void write_breakdown(struct terminal *terminal, const struct breakdown *breakdown,
@@ -247,7 +247,7 @@ static void write_plots(struct terminal *terminal, const struct view *view)
                                arena_printf(terminal->arena, "%s, fitted",
                                             plot_sparkline(terminal->arena, plot->good)));
         /* A verdict has told the trend already. */
-        if (terminal->style.verbose || view->verdict.list.count == 0)
+        if (terminal->style.verbose || view->verdict.count == 0)
             terminal_paragraph(terminal, 2 * INDENT, INK_PLAIN, plot->trend);
     }
 }
@@ -256,7 +256,7 @@ static void write_figures(struct terminal *terminal, const struct view *view)
 {
     bool compact = is_compact(terminal, view);
     bool has_measurements = view->plots.count || *view->holders.title || *view->devices.title;
-    if (*view->ledger.title || view->findings.list.count || (compact && has_measurements))
+    if (*view->ledger.title || view->findings.count || (compact && has_measurements))
         terminal_end_line(terminal);
     write_ledger(terminal, view);
     write_plots(terminal, view);
@@ -306,19 +306,19 @@ static void write_remedies(struct terminal *terminal, const struct view *view, s
 
 static void write_evidence(struct terminal *terminal, const struct view *view)
 {
-    if (view->evidence.list.count)
+    if (view->evidence.count)
         open_section(terminal, "Evidence", 0);
-    for (size_t i = 0; i < view->evidence.list.count; i++) {
-        const struct claim *quote = &view->evidence.list.items[i];
+    for (size_t i = 0; i < view->evidence.count; i++) {
+        const struct claim *quote = &view->evidence.items[i];
         terminal_tab(terminal, 2 * INDENT);
         terminal_flow(terminal, INK_PLAIN, quote->label);
         terminal_cite(terminal, quote->cite, CITE_WHOLE);
         terminal_paragraph(terminal, 3 * INDENT, INK_DIM, quote->text);
     }
-    if (view->settings.list.count)
+    if (view->settings.count)
         open_section(terminal, "Versions and settings seen", 0);
-    for (size_t i = 0; i < view->settings.list.count; i++) {
-        const struct claim *setting = &view->settings.list.items[i];
+    for (size_t i = 0; i < view->settings.count; i++) {
+        const struct claim *setting = &view->settings.items[i];
         terminal_tab(terminal, 2 * INDENT);
         terminal_flow(terminal, INK_PLAIN,
                       arena_printf(terminal->arena, "%s: %s", setting->label, setting->value));
@@ -328,18 +328,18 @@ static void write_evidence(struct terminal *terminal, const struct view *view)
 
 static void write_sources(struct terminal *terminal, const struct view *view)
 {
-    size_t count = shown(terminal, view->sources.list.count, SCREEN_ROWS);
+    size_t count = shown(terminal, view->sources.count, SCREEN_ROWS);
     if (count)
         terminal_end_line(terminal);
     for (size_t i = 0; i < count; i++) {
-        const struct claim *source = &view->sources.list.items[i];
+        const struct claim *source = &view->sources.items[i];
         terminal_tab(terminal, INDENT);
         terminal_put(terminal, INK_DIM, i ? "" : "Read");
         terminal_paragraph(
             terminal, INDENT + sizeof "Read", INK_DIM,
             arena_printf(
                 terminal->arena, "%s (%s)%s", source->value, source->text,
-                left_out_hint(terminal, i + 1 == count ? view->sources.list.count - count : 0)));
+                left_out_hint(terminal, i + 1 == count ? view->sources.count - count : 0)));
     }
 }
 
@@ -360,12 +360,12 @@ static void write_details(struct terminal *terminal, const struct view *view)
 }
 
 /* The folder, with its slash, that holds all of a run's sources. */
-static struct str common_folder(const struct claims *sources, size_t count)
+static struct str common_folder(const claim_list *sources, size_t count)
 {
-    struct str folder = str_of(sources->list.count ? sources->list.items[0].value : "");
+    struct str folder = str_of(sources->count ? sources->items[0].value : "");
     for (size_t i = 0; i < count; i++)
         while (folder.len && (!str_ends(folder, "/") ||
-                              strncmp(sources->list.items[i].value, folder.ptr, folder.len) != 0))
+                              strncmp(sources->items[i].value, folder.ptr, folder.len) != 0))
             folder.len--;
     return folder;
 }
@@ -376,7 +376,7 @@ void text_run(struct terminal *terminal, const struct record *record, bool brief
     view_build(&view, record);
     terminal->margin = 0;
     terminal->folder = common_folder(&view.sources, view.input_count);
-    if (view.input_count == 1 && strcmp(view.sources.list.items[0].value, view.name) == 0)
+    if (view.input_count == 1 && strcmp(view.sources.items[0].value, view.name) == 0)
         terminal->only_file = str_of(view.name);
     terminal_flow(terminal, INK_BOLD, arena_printf(terminal->arena, "%s: ", view.name));
     size_t width = columns_of(str_of(view.headline));

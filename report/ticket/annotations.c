@@ -91,8 +91,8 @@ static void annotate(struct annotator *annotator, enum severity severity, const 
 static void describe(struct buf *message, const struct view *view)
 {
     buf_printf(message, "%s: %s", view->name, view->headline);
-    for (size_t i = 0; i < view->verdict.list.count; i++) {
-        const struct claim *claim = &view->verdict.list.items[i];
+    for (size_t i = 0; i < view->verdict.count; i++) {
+        const struct claim *claim = &view->verdict.items[i];
         buf_printf(message, "\n%s: %s", claim->label, claim->value);
         if (*claim->confidence)
             buf_printf(message, " (%s confidence)", claim->confidence);

@@ -34,14 +34,14 @@ static void write_claim(struct draft *draft, const struct claim *claim)
     draft_raw(draft, "\n");
 }
 
-static void write_claims(struct writer *writer, const char *title, const struct claims *claims)
+static void write_claims(struct writer *writer, const char *title, const claim_list *claims)
 {
-    if (claims->list.count == 0)
+    if (claims->count == 0)
         return;
     draft_heading(writer->draft, writer->level, title);
     draft_raw(writer->draft, "\n");
-    for (size_t i = 0; i < claims->list.count; i++)
-        write_claim(writer->draft, &claims->list.items[i]);
+    for (size_t i = 0; i < claims->count; i++)
+        write_claim(writer->draft, &claims->items[i]);
     if (claims == &writer->view->verdict)
         draft_block(writer->draft, writer->view->code, "python");
     end_part(writer);
@@ -113,7 +113,7 @@ static void write_plots(struct writer *writer)
         draft_raw(draft, "\n");
         draft_code(draft, plot_sparkline(draft->arena, plot));
         draft_raw(draft, "\n");
-        draft_paragraph(draft, writer->view->verdict.list.count ? "" : plot->trend);
+        draft_paragraph(draft, writer->view->verdict.count ? "" : plot->trend);
         end_part(writer);
     }
 }
@@ -146,21 +146,21 @@ static void write_remedies(struct writer *writer)
 static void write_evidence(struct writer *writer)
 {
     struct draft *draft = writer->draft;
-    const struct claims *evidence = &writer->view->evidence;
-    if (evidence->list.count == 0)
+    const claim_list *evidence = &writer->view->evidence;
+    if (evidence->count == 0)
         return;
     buf_printf(&draft->text, "\n%sEvidence%s\n", draft->markup->fold[0], draft->markup->fold[1]);
-    for (size_t i = 0; i < MIN(evidence->list.count, QUOTES_SHOWN); i++) {
-        const struct claim *quote = &evidence->list.items[i];
+    for (size_t i = 0; i < MIN(evidence->count, QUOTES_SHOWN); i++) {
+        const struct claim *quote = &evidence->items[i];
         draft_raw(draft, draft->markup->bullet);
         draft_prose(draft, quote->label);
         draft_cite(draft, quote->cite);
         draft_raw(draft, "\n");
         draft_block(draft, quote->text, "text");
     }
-    if (evidence->list.count > QUOTES_SHOWN)
+    if (evidence->count > QUOTES_SHOWN)
         buf_printf(&draft->text, "%s%zu more in the JSON report\n", draft->markup->bullet,
-                   evidence->list.count - QUOTES_SHOWN);
+                   evidence->count - QUOTES_SHOWN);
     draft_raw(draft, draft->markup->fold[2]);
     end_part(writer);
 }
@@ -168,12 +168,12 @@ static void write_evidence(struct writer *writer)
 static void write_settings(struct writer *writer)
 {
     struct draft *draft = writer->draft;
-    const struct claims *settings = &writer->view->settings;
-    for (size_t i = 0; i < settings->list.count; i++) {
+    const claim_list *settings = &writer->view->settings;
+    for (size_t i = 0; i < settings->count; i++) {
         draft_raw(draft, i ? ", " : "\nVersions and settings seen: ");
-        draft_code(draft, arena_printf(draft->arena, "%s %s", settings->list.items[i].label,
-                                       settings->list.items[i].value));
-        draft_raw(draft, i + 1 == settings->list.count ? "\n" : "");
+        draft_code(draft, arena_printf(draft->arena, "%s %s", settings->items[i].label,
+                                       settings->items[i].value));
+        draft_raw(draft, i + 1 == settings->count ? "\n" : "");
     }
     end_part(writer);
 }
@@ -181,16 +181,16 @@ static void write_settings(struct writer *writer)
 static void write_sources(struct writer *writer)
 {
     struct draft *draft = writer->draft;
-    const struct claims *sources = &writer->view->sources;
-    size_t shown = MIN(sources->list.count, SOURCES_SHOWN);
+    const claim_list *sources = &writer->view->sources;
+    size_t shown = MIN(sources->count, SOURCES_SHOWN);
     for (size_t i = 0; i < shown; i++) {
         draft_raw(draft, i ? ", " : "\nRead: ");
-        draft_code(draft, sources->list.items[i].value);
+        draft_code(draft, sources->items[i].value);
         draft_raw(draft, " ");
-        draft_prose(draft, arena_printf(draft->arena, "(%s)", sources->list.items[i].text));
+        draft_prose(draft, arena_printf(draft->arena, "(%s)", sources->items[i].text));
     }
-    if (shown < sources->list.count)
-        buf_printf(&draft->text, " and %zu more", sources->list.count - shown);
+    if (shown < sources->count)
+        buf_printf(&draft->text, " and %zu more", sources->count - shown);
     draft_raw(draft, shown ? "\n" : "");
     end_part(writer);
 }

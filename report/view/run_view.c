@@ -58,15 +58,15 @@ static const char *or_empty(const char *text)
 }
 
 /* A claim without a value or a text says nothing, and is dropped. */
-static void add_claim(struct view *view, struct claims *claims, struct claim claim)
+static void add_claim(struct view *view, claim_list *claims, struct claim claim)
 {
     claim = (struct claim){or_empty(claim.label), or_empty(claim.value), or_empty(claim.confidence),
                            or_empty(claim.text), or_empty(claim.cite)};
     if (*claim.value || *claim.text)
-        LIST_PUSH(&view->arena, claims->list, claim);
+        LIST_PUSH(&view->arena, *claims, claim);
 }
 
-static void add_sentences(struct view *view, struct claims *claims, const cJSON *first)
+static void add_sentences(struct view *view, claim_list *claims, const cJSON *first)
 {
     for (const cJSON *item = first; item; item = item->next)
         add_claim(
@@ -223,7 +223,7 @@ static void add_changes(struct view *view, const cJSON *diagnosis)
                                  .text = view_join(view, view_text(view, change, "good"), " → ",
                                                    view_text(view, change, "bad")),
                                  .cite = view_cite(view, change)});
-    if (good && !view->changes.list.count)
+    if (good && !view->changes.count)
         add_claim(view, &view->changes,
                   (struct claim){
                       .text = "no setting that both state, and that bears on memory, differs"});
@@ -250,8 +250,8 @@ static void add_failures(struct view *view, const cJSON *run)
 
 static bool is_quoted(const struct view *view, const char *cite)
 {
-    for (size_t i = 0; i < view->evidence.list.count; i++)
-        if (strcmp(view->evidence.list.items[i].cite, cite) == 0)
+    for (size_t i = 0; i < view->evidence.count; i++)
+        if (strcmp(view->evidence.items[i].cite, cite) == 0)
             return true;
     return false;
 }
@@ -294,7 +294,7 @@ static void add_weighing(struct view *view, const cJSON *diagnosis)
                                                cJSON_GetNumberValue(json_get(piece, "strength")))
                                 : by_cause(view, json_get(piece, "adds"), false)});
     }
-    if (view->weighing.list.count)
+    if (view->weighing.count)
         add_claim(
             view, &view->weighing,
             (struct claim){.value = "In all",
@@ -365,7 +365,7 @@ void view_build(struct view *view, const struct record *record)
     add_quotes(view, view_first(warning, "evidence"), "Growth");
     add_weighing(view, diagnosis);
     add_background(view, run);
-    view->input_count = view->sources.list.count;
+    view->input_count = view->sources.count;
     view_add_code(view, diagnosis);
     cJSON_Delete(run);
 }

@@ -16,9 +16,7 @@ struct claim {
     const char *cite;
 };
 
-struct claims {
-    LIST(struct claim) list;
-};
+typedef LIST(struct claim) claim_list;
 
 /* A part of some memory. */
 struct share {
@@ -83,7 +81,7 @@ struct view {
     enum status status;
     const char *name;
     const char *headline;
-    struct claims verdict;
+    claim_list verdict;
     const char *file; /* the user's own innermost frame */
     int64_t line;     /* 0 if unknown */
     const char *code;
@@ -94,20 +92,20 @@ struct view {
     struct breakdown ledger;
     struct figure requested;
     struct figure capacity;
-    struct claims findings;
+    claim_list findings;
     const char *good_title; /* "Since a.log, which fitted" */
-    struct claims changes;
+    claim_list changes;
     LIST(struct plot) plots; /* the most telling first */
     struct breakdown devices;
     struct breakdown holders;
     struct breakdown categories;
     LIST(struct advice) remedies;
-    struct claims ruled_out; /* value: what; text: why not */
-    struct claims weighing;
-    struct claims notes;
-    struct claims evidence; /* label: what it shows; text: the quote */
-    struct claims settings; /* label, value and cite */
-    struct claims sources;  /* value: the name; text: "log, 1900 lines" */
+    claim_list ruled_out; /* value: what; text: why not */
+    claim_list weighing;
+    claim_list notes;
+    claim_list evidence; /* label: what it shows; text: the quote */
+    claim_list settings; /* label, value and cite */
+    claim_list sources;  /* value: the name; text: "log, 1900 lines" */
 };
 
 /* Free the view's arena afterwards. */

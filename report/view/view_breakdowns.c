@@ -146,7 +146,7 @@ static void add_device(struct view *view, const cJSON *device, size_t processes_
     add_unlisted(view, device, capacity.bytes);
     const char *remark = view_text(view, device, "note");
     if (*remark)
-        LIST_PUSH(&view->arena, view->notes.list,
+        LIST_PUSH(&view->arena, view->notes,
                   (struct claim){"", "", "", view_join(view, label, ": ", remark),
                                  view_cite(view, device)});
 }

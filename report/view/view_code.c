@@ -55,11 +55,11 @@ void view_add_code(struct view *view, const cJSON *diagnosis)
                                        view_text(view, fault, "reason"), excerpt_of(view, fault),
                                        cJSON_IsTrue(json_get(fault, "heavy"))});
     for (const cJSON *file = view_first(diagnosis, "code_read"); file; file = file->next)
-        LIST_PUSH(&view->arena, view->sources.list,
+        LIST_PUSH(&view->arena, view->sources,
                   (struct claim){"", path_of(view, file), "", "code", ""});
     const char *note = view_text(view, diagnosis, "code_note");
     if (*note)
-        LIST_PUSH(&view->arena, view->notes.list, (struct claim){"", "", "", note, ""});
+        LIST_PUSH(&view->arena, view->notes, (struct claim){"", "", "", note, ""});
     const cJSON *patch = json_get(diagnosis, "patch");
     const char *changes = view_text(view, patch, "changes");
     view->diff = view_text(view, patch, "diff");

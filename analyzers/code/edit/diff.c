@@ -13,9 +13,7 @@ struct block {
     int line;
 };
 
-struct blocks {
-    LIST(struct block) list;
-};
+typedef LIST(struct block) block_list;
 
 static int count_lines(struct str text)
 {
@@ -87,13 +85,13 @@ static struct block take_block(struct edits *edits, size_t *next)
     return block;
 }
 
-static struct blocks blocks_of(struct edits *edits)
+static block_list blocks_of(struct edits *edits)
 {
-    struct blocks blocks = {0};
+    block_list blocks = {0};
     sort_edits(edits);
     for (size_t next = 0; next < edits->list.count;) {
         struct block block = take_block(edits, &next);
-        LIST_PUSH(edits->arena, blocks.list, block);
+        LIST_PUSH(edits->arena, blocks, block);
     }
     return blocks;
 }
@@ -145,18 +143,18 @@ static int write_hunk(struct buf *out, const struct block *first, const struct b
 
 const char *edits_diff(struct edits *edits)
 {
-    struct blocks blocks = blocks_of(edits);
-    const struct block *items = blocks.list.items;
+    block_list blocks = blocks_of(edits);
+    const struct block *items = blocks.items;
     struct buf out = {0};
     int added = 0;
-    for (size_t first = 0, last = 0; first < blocks.list.count; first = ++last) {
+    for (size_t first = 0, last = 0; first < blocks.count; first = ++last) {
         if (first == 0 || items[first].script != items[first - 1].script) {
             const char *path = items[first].script->path;
             const char *end = strchr(path, ' ') ? "\t" : "";
             buf_printf(&out, "--- a/%s%s\n+++ b/%s%s\n", path, end, path, end);
             added = 0;
         }
-        while (last + 1 < blocks.list.count && items[last + 1].script == items[first].script &&
+        while (last + 1 < blocks.count && items[last + 1].script == items[first].script &&
                count_lines(between(end_of(items[last].before), items[last + 1].before.ptr)) <=
                    2 * CONTEXT_LINES)
             last++;
@@ -184,15 +182,15 @@ static const char *unindent(struct arena *arena, struct str lines)
 
 const char *edits_mended(struct edits *edits, int line)
 {
-    struct blocks blocks = blocks_of(edits);
-    if (blocks.list.count == 0)
+    block_list blocks = blocks_of(edits);
+    if (blocks.count == 0)
         return "";
-    const struct block *nearest = blocks.list.items;
-    for (size_t i = 1; i < blocks.list.count; i++)
+    const struct block *nearest = blocks.items;
+    for (size_t i = 1; i < blocks.count; i++)
         if (nearest->script != edits->script ||
-            (blocks.list.items[i].script == edits->script &&
-             abs(blocks.list.items[i].line - line) < abs(nearest->line - line)))
-            nearest = &blocks.list.items[i];
+            (blocks.items[i].script == edits->script &&
+             abs(blocks.items[i].line - line) < abs(nearest->line - line)))
+            nearest = &blocks.items[i];
     if (nearest->before.len || !str_starts(str_trim(nearest->after), "@"))
         return unindent(edits->arena, nearest->after);
     struct str next = script_lines(edits->script, nearest->before);

@@ -18,9 +18,7 @@ struct site {
     bool calls_module;    /* the next frame is PyTorch's call of a module */
 };
 
-struct sites {
-    LIST(struct site) list;
-};
+typedef LIST(struct site) site_list;
 
 /* A loop, or a call of a function. */
 struct span {

@@ -41,24 +41,21 @@ int truth_of(struct walker *walker, const struct node *condition)
                : str_equal(value->text, condition->last->name) == (choice < 2);
 }
 
-struct outcomes {
-    LIST(struct change) list;
-};
+typedef LIST(struct change) change_list;
 
 /* Takes back what a branch did to the slots, and keeps the most telling outcome for each. */
-static void take_back(struct walker *walker, size_t from, struct outcomes *outcomes, bool wins)
+static void take_back(struct walker *walker, size_t from, change_list *outcomes, bool wins)
 {
     for (size_t c = from; c < walker->changes.count; c++) {
         struct slot *slot = walker->changes.items[c].slot;
         size_t i = 0;
-        while (i < outcomes->list.count && outcomes->list.items[i].slot != slot)
+        while (i < outcomes->count && outcomes->items[i].slot != slot)
             i++;
         walker->trail->steps += (int)(i / 64);
-        if (i == outcomes->list.count)
-            LIST_PUSH(walker->arena, outcomes->list, (struct change){slot, *slot});
-        else if (wins ||
-                 value_choose(outcomes->list.items[i].before.value, slot->value) == slot->value)
-            outcomes->list.items[i].before = *slot;
+        if (i == outcomes->count)
+            LIST_PUSH(walker->arena, *outcomes, (struct change){slot, *slot});
+        else if (wins || value_choose(outcomes->items[i].before.value, slot->value) == slot->value)
+            outcomes->items[i].before = *slot;
     }
     while (walker->changes.count > from) {
         struct change change = walker->changes.items[--walker->changes.count];
@@ -83,7 +80,7 @@ static void run_expression(struct walker *walker, const struct node *node)
 /* Every branch that may run is walked, each from the same start. */
 static void run_if(struct walker *walker, const struct node *node)
 {
-    struct outcomes outcomes = {0};
+    change_list outcomes = {0};
     bool is_open = false;
     bool is_settled = false;
     for (const struct node *part = node->first; part; part = part->next) {
@@ -100,8 +97,8 @@ static void run_if(struct walker *walker, const struct node *node)
         (is_open ? run_branch : run_block)(walker, part);
         take_back(walker, from, &outcomes, holds_site(walker, part));
     }
-    for (size_t i = 0; i < outcomes.list.count; i++) {
-        struct change outcome = outcomes.list.items[i];
+    for (size_t i = 0; i < outcomes.count; i++) {
+        struct change outcome = outcomes.items[i];
         LIST_PUSH(walker->arena, walker->changes, (struct change){outcome.slot, *outcome.slot});
         *outcome.slot = outcome.before;
     }

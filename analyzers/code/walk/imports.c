@@ -83,7 +83,7 @@ static const struct script *find_module(struct walker *walker, const struct scri
             folder = folder_above(folder);
         return read_module(walker, from->root, folder, dotted);
     }
-    const struct script *first = walker->sites.list.items[0].statement->script;
+    const struct script *first = walker->sites.items[0].statement->script;
     const struct script *found =
         read_module(walker, first->root, folder_of(str_of(first->path)), dotted);
     for (; !found && folder.len; folder = folder_above(folder))

@@ -11,8 +11,8 @@ bool is_quoted(const struct walker *walker, const struct node *node)
 static const struct site *next_site(const struct walker *walker)
 {
     const struct site *site = walker->now->site;
-    bool is_latest = site && (size_t)(site - walker->sites.list.items) + 1 == walker->sites_entered;
-    return is_latest && walker->sites_entered < walker->sites.list.count ? site + 1 : NULL;
+    bool is_latest = site && (size_t)(site - walker->sites.items) + 1 == walker->sites_entered;
+    return is_latest && walker->sites_entered < walker->sites.count ? site + 1 : NULL;
 }
 
 const struct site *site_reached_by(struct walker *walker, const struct call *call)
@@ -140,7 +140,7 @@ static struct value *enter_from_library(struct walker *walker, const struct site
     else if (is_framework || site->follows_unread)
         walker->gradients = MAX(gradients, GRADIENTS_UNSURE);
     bool is_trial = name_has(site->function->first->next->text, "trial");
-    if (is_step || is_trial || site == walker->sites.list.items) {
+    if (is_step || is_trial || site == walker->sites.items) {
         span_open(walker, NULL, true)->feeds_model = is_step;
         walker->span->tries = is_trial;
     }
@@ -213,15 +213,15 @@ void run_quoted_statement(struct walker *walker, const struct node *node,
         enter_site(walker, missed, &(struct call){0});
 }
 
-static bool any_script_has(struct sites sites, const char *words)
+static bool any_script_has(site_list sites, const char *words)
 {
-    for (size_t i = 0; i < sites.list.count; i++)
-        if (str_has(sites.list.items[i].statement->script->text, words))
+    for (size_t i = 0; i < sites.count; i++)
+        if (str_has(sites.items[i].statement->script->text, words))
             return true;
     return false;
 }
 
-struct trail *walk_code(struct checkout *checkout, struct sites sites)
+struct trail *walk_code(struct checkout *checkout, site_list sites)
 {
     struct arena *arena = checkout->arena;
     struct activation outside = {0};
@@ -236,6 +236,6 @@ struct trail *walk_code(struct checkout *checkout, struct sites sites)
     outside.scope = value_new(&walker, SORT_SCOPE, NULL);
     walker.imports = value_new(&walker, SORT_SCOPE, NULL);
     walker.options = value_new(&walker, SORT_COLLECTION, NULL);
-    enter_site(&walker, sites.list.items, &(struct call){0});
+    enter_site(&walker, sites.items, &(struct call){0});
     return walker.trail;
 }

@@ -7,6 +7,6 @@
 #include "analyzers/code/trail/trail.h"
 #include "parser/source/checkout.h"
 
-struct trail *walk_code(struct checkout *checkout, struct sites sites);
+struct trail *walk_code(struct checkout *checkout, site_list sites);
 
 #endif

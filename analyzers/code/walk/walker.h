@@ -34,7 +34,7 @@ struct walker {
     struct arena *arena;
     struct trail *trail;
     struct checkout *checkout;
-    struct sites sites;
+    site_list sites;
     size_t sites_entered;
     struct activation *now;
     struct span *span;
