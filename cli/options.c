@@ -13,24 +13,9 @@
 
 enum { MOST_DEFAULT_JOBS = 32 }; /* each thread has its buffers, and storage keeps up with few */
 
-/* An option without a letter has a code above any letter's. */
-enum {
-    GROUP = 256,
-    FAIL_ON_OOM,
-    FAIL_ON,
-    EXCLUDE,
-    TEE,
-    ENCODING,
-    REDACT,
-    BASELINE,
-    RULES,
-    SOURCE,
-    NO_SOURCE,
-    GOOD,
-    EXPLAIN,
-    COLOR,
-    VERSION
-};
+/* An option without a letter has a code above any letter's. Those that only go to the handle share
+ * one, so getopt knows a long option by its row. */
+enum { FOR_HANDLE = 256, FAIL_ON_OOM, FAIL_ON, TEE, EXPLAIN, COLOR, VERSION, FIRST_ROW };
 
 struct option_row {
     int code;
@@ -47,21 +32,21 @@ static const struct option_row table[] = {
     {'o', "output", "FILE",
      "write the report here; may be repeated. The ending\n"
      ".md, .json, .html, .jira, .patch, .csv or .xml sets\nits format"},
-    {SOURCE, "source", "DIR",
+    {FOR_HANDLE, "source", "DIR",
      "the job's code; may be repeated (default: the working\n"
      "directory and the log's, where the traceback matches)"},
-    {NO_SOURCE, "no-source", NULL, "open no code"},
-    {GOOD, "good", "PATH", "a run of the same job that fitted, or its report"},
-    {GROUP, "group", "HOW", "auto|file|dir|all: which inputs make one run"},
-    {EXCLUDE, "exclude", "GLOB", "pass over these files and folders; may be repeated"},
+    {FOR_HANDLE, "no-source", NULL, "open no code"},
+    {FOR_HANDLE, "good", "PATH", "a run of the same job that fitted, or its report"},
+    {FOR_HANDLE, "group", "HOW", "auto|file|dir|all: which inputs make one run"},
+    {FOR_HANDLE, "exclude", "GLOB", "pass over these files and folders; may be repeated"},
     {FAIL_ON, "fail-on", "WHAT",
      "exit with 1 on any of: oom,new,growth,peak=PERCENT,\nheadroom=PERCENT"},
     {FAIL_ON_OOM, "fail-on-oom", NULL, "exit with 1 if a run died out of memory"},
     {TEE, "tee", NULL, "copy standard input to standard error as it comes"},
-    {ENCODING, "encoding", "NAME", "the logs are not UTF-8 (PowerShell's are UTF-16)"},
-    {REDACT, "redact", NULL, "mask folders, users, hosts, jobs and addresses"},
-    {BASELINE, "baseline", "REPORT", "mark groups new, known or gone since a JSON report"},
-    {RULES, "rules", "PATH", "add a rule file or a folder of them; may be repeated"},
+    {FOR_HANDLE, "encoding", "NAME", "the logs are not UTF-8 (PowerShell's are UTF-16)"},
+    {FOR_HANDLE, "redact", NULL, "mask folders, users, hosts, jobs and addresses"},
+    {FOR_HANDLE, "baseline", "REPORT", "mark groups new, known or gone since a JSON report"},
+    {FOR_HANDLE, "rules", "PATH", "add a rule file or a folder of them; may be repeated"},
     {EXPLAIN, "explain", "[ID]", "explain a cause or a remedy; without an ID, list them"},
     {'j', "jobs", "N", "use N threads (default: one for each core)"},
     {'v', "verbose", NULL, "show more of the evidence and the remedies"},
@@ -73,7 +58,7 @@ static const struct option_row table[] = {
 static void print_help_row(const struct option_row *row)
 {
     enum { HELP_COLUMN = 25 };
-    int column = row->code < GROUP ? printf("  -%c, ", row->code) : printf("      ");
+    int column = row->code < FOR_HANDLE ? printf("  -%c, ", row->code) : printf("      ");
     column += printf("--%s %s", row->name, row->value ? row->value : "");
     for (const char *line = row->help; *line; column = 0) {
         int length = (int)strcspn(line, "\n");
@@ -101,13 +86,13 @@ void options_help(void)
 static const struct option_row *find_row(int code)
 {
     for (size_t i = 0; i < COUNT_OF(table); i++)
-        if (table[i].code == code)
+        if (table[i].code == code || FIRST_ROW + (int)i == code)
             return &table[i];
     return NULL;
 }
 
 /* False, after saying what the choices are, if the word is none of them. */
-static bool is_choice(int code, const char *choices, const char *word)
+static bool is_choice(const char *name, const char *choices, const char *word)
 {
     for (const char *choice = choices; *choice; choice += *choice == '|') {
         size_t length = strcspn(choice, "|");
@@ -115,19 +100,20 @@ static bool is_choice(int code, const char *choices, const char *word)
             return true;
         choice += length;
     }
-    complain("--%s takes %s, not '%s'", find_row(code)->name, choices, word);
+    complain("--%s takes %s, not '%s'", name, choices, word);
     return false;
 }
 
-static bool apply(struct options *options, struct whyoom *whyoom, int code, const char *value)
+static bool apply(struct options *options, struct whyoom *whyoom, const struct option_row *row,
+                  const char *value)
 {
-    switch (code) {
+    switch (row->code) {
     case 'f':
         options->format = value;
-        return is_choice(code, WHYOOM_FORMATS, value);
+        return is_choice(row->name, WHYOOM_FORMATS, value);
     case COLOR:
         options->color = value;
-        return is_choice(code, COLORS, value);
+        return is_choice(row->name, COLORS, value);
     case 'o':
         options->outputs[options->output_count++].path = value;
         return true;
@@ -137,7 +123,7 @@ static bool apply(struct options *options, struct whyoom *whyoom, int code, cons
         return true;
     case 'h':
     case VERSION:
-        options->action = code == 'h' ? ACTION_HELP : ACTION_VERSION;
+        options->action = row->code == 'h' ? ACTION_HELP : ACTION_VERSION;
         return true;
     case TEE:
         options->tee = true;
@@ -146,8 +132,8 @@ static bool apply(struct options *options, struct whyoom *whyoom, int code, cons
         options->fail_on_oom = true;
         return true;
     default:
-        options->has_gate |= code == FAIL_ON;
-        return succeeded(whyoom, whyoom_set(whyoom, find_row(code)->name, value ? value : "true"));
+        options->has_gate |= row->code == FAIL_ON;
+        return succeeded(whyoom, whyoom_set(whyoom, row->name, value ? value : "true"));
     }
 }
 
@@ -175,10 +161,10 @@ static bool read_arguments(struct options *options, struct whyoom *whyoom, int a
         int need = !row->value            ? no_argument
                    : row->value[0] == '[' ? optional_argument
                                           : required_argument;
-        longs[i] = (struct option){row->name, need, NULL, row->code};
-        if (row->code < GROUP)
+        longs[i] = (struct option){row->name, need, NULL, FIRST_ROW + (int)i};
+        if (row->code < FOR_HANDLE)
             *end++ = (char)row->code;
-        if (row->code < GROUP && row->value)
+        if (row->code < FOR_HANDLE && row->value)
             *end++ = ':';
     }
     for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
@@ -186,7 +172,7 @@ static bool read_arguments(struct options *options, struct whyoom *whyoom, int a
             explain_bad_option(code, argv[optind - 1]);
             return false;
         }
-        if (!apply(options, whyoom, code, optarg))
+        if (!apply(options, whyoom, find_row(code), optarg))
             return false;
     }
     options->paths = (const char *const *)argv + optind;
