@@ -15,6 +15,7 @@ struct tf_event {
     int64_t available_bytes;
     struct str operation;
     struct str shape;
+    int64_t step; /* only a memory profile states it */
 };
 
 /* The pool of an allocator such as GPU_0_bfc. False past a limit. */

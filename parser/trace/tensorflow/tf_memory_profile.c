@@ -9,11 +9,6 @@
 
 enum { MOST_HELD_EVENTS = 100000 };
 
-struct listed_event {
-    struct tf_event event;
-    int64_t step;
-};
-
 struct reader {
     struct recording *recording;
     struct stream_window window;
@@ -22,7 +17,7 @@ struct reader {
     int64_t last_time; /* of an event in it */
     /* The first list, held until the allocator has shown whether a timeline follows. */
     struct arena arena;
-    LIST(struct listed_event) listed;
+    LIST(struct tf_event) listed;
     bool has_timeline;
 };
 
@@ -52,9 +47,9 @@ static void end_step(struct reader *reader)
  *  "aggregationStats": {"heapAllocatedBytes": "1272576", "freeMemoryBytes": "267162880", ...},
  *  "activityMetadata": {"memoryActivity": "ALLOCATION", "allocationBytes": "256", "stepId": "0"}}
  */
-static struct listed_event event_of(struct str json)
+static struct tf_event event_of(struct str json)
 {
-    struct tf_event event = {
+    return (struct tf_event){
         .time = scan_find_int(json, "timeOffsetPs", 0),
         .frees = str_is(scan_find(json, "memoryActivity"), "DEALLOCATION"),
         .bytes = scan_find_int(json, "allocationBytes", 0),
@@ -64,20 +59,18 @@ static struct listed_event event_of(struct str json)
         .available_bytes = scan_find_int(json, "freeMemoryBytes", 0),
         .operation = scan_find(json, "tfOpName"),
         .shape = scan_find(json, "tensorShape"),
+        .step = scan_find_int(json, "stepId", 0),
     };
-    return (struct listed_event){event, scan_find_int(json, "stepId", 0)};
 }
 
-static void add_event(struct reader *reader, struct listed_event listed)
+static void add_event(struct reader *reader, struct tf_event event)
 {
-    struct tf_event event = listed.event;
-    int64_t step = listed.step;
     tf_add_event(reader->recording, reader->pool, &event);
-    if (step > reader->step && step <= INT32_MAX) {
+    if (event.step > reader->step && event.step <= INT32_MAX) {
         end_step(reader);
-        reader->step = step;
+        reader->step = event.step;
     }
-    if (step == reader->step)
+    if (event.step == reader->step)
         reader->last_time = MAX(reader->last_time, event.time);
 }
 
@@ -85,9 +78,9 @@ static void add_event(struct reader *reader, struct listed_event listed)
 static void release_list(struct reader *reader)
 {
     for (size_t i = 0; i < reader->listed.count; i++) {
-        struct tf_event event = reader->listed.items[i].event;
+        struct tf_event event = reader->listed.items[i];
         if (!reader->has_timeline)
-            add_event(reader, reader->listed.items[i]);
+            add_event(reader, event);
         else if (!event.frees && event.bytes > 0)
             recording_add_change(reader->recording,
                                  &(struct change){.time = event.time,
@@ -104,10 +97,10 @@ static void release_list(struct reader *reader)
 
 static void hold_event(struct reader *reader, struct str json)
 {
-    struct listed_event listed = event_of(json);
-    listed.event.operation = str_of(arena_copy(&reader->arena, listed.event.operation));
-    listed.event.shape = str_of(arena_copy(&reader->arena, listed.event.shape));
-    LIST_PUSH(&reader->arena, reader->listed, listed);
+    struct tf_event event = event_of(json);
+    event.operation = str_of(arena_copy(&reader->arena, event.operation));
+    event.shape = str_of(arena_copy(&reader->arena, event.shape));
+    LIST_PUSH(&reader->arena, reader->listed, event);
     if (reader->listed.count == MOST_HELD_EVENTS)
         release_list(reader);
 }
@@ -115,10 +108,10 @@ static void hold_event(struct reader *reader, struct str json)
 /* Its entries may be the maxima of windows, so its allocations and frees do not pair up. */
 static void add_timeline_entry(struct reader *reader, struct str json)
 {
-    struct listed_event listed = event_of(json);
-    listed.event.bytes = listed.event.address = 0;
+    struct tf_event event = event_of(json);
+    event.bytes = event.address = 0;
     reader->has_timeline = true;
-    add_event(reader, listed);
+    add_event(reader, event);
 }
 
 /* peakBytesUsageLifetime, beside these, is only the last that some thread saw. */
