@@ -1,6 +1,5 @@
 #include "analyzers/fit/changes.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "analyzers/job/survival.h"

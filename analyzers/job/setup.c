@@ -1,7 +1,5 @@
 #include "analyzers/job/setup.h"
 
-#include <string.h>
-
 const struct setting *setup_next_setting(const struct diagnosis *run, const struct evidence *source,
                                          size_t *place)
 {

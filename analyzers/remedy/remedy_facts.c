@@ -1,7 +1,5 @@
 #include "analyzers/remedy/remedy_facts.h"
 
-#include <inttypes.h>
-
 #include "analyzers/measure/ledger.h"
 #include "analyzers/measure/request.h"
 

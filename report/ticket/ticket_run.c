@@ -1,7 +1,6 @@
 #include "report/ticket/ticket_run.h"
 
 #include "report/fleet/phrases.h"
-#include "report/store/limits.h"
 #include "report/view/run_view.h"
 
 enum { PLOTS_SHOWN = 4, QUOTES_SHOWN = 12, SOURCES_SHOWN = 12 };

@@ -2,7 +2,6 @@
 #include "report/view/view_parts.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "report/fleet/phrases.h"
 #include "report/store/limits.h"
