@@ -120,7 +120,8 @@ static void diagnose_run(void *context, size_t index)
                                   batch->good.list.count ? batch->good : batch->siblings[index]};
     struct diagnosis *diagnosis =
         diagnose(batch->options->input.rules, &around, run->name, run->sources, run->source_count);
-    batch->records[index] = record_new(run_json(diagnosis), batch->options->redact);
+    batch->records[index] =
+        record_new(run_json(&diagnosis->arena, diagnosis), batch->options->redact);
     record_keep_patch(batch->records[index], patch_of(diagnosis));
     diagnosis_free(diagnosis);
     for (size_t i = 0; i < run->source_count; i++)

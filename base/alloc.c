@@ -54,9 +54,10 @@ void *xcalloc(size_t count, size_t item_bytes)
 
 void *xrealloc(void *block, size_t count, size_t item_bytes)
 {
-    if (item_bytes && count > SIZE_MAX / item_bytes)
+    size_t size_bytes = 0;
+    if (__builtin_mul_overflow(count, item_bytes, &size_bytes))
         alloc_fail();
-    return checked(realloc(block, MAX(count * item_bytes, 1)));
+    return checked(realloc(block, MAX(size_bytes, 1)));
 }
 
 char *xstrdup(const char *text)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_PAGE_BYTES = 4096, LARGEST_PAGE_BYTES = 256 * 1024 };
+enum { FIRST_PAGE_BYTES = 4096, LARGEST_PAGE_BYTES = 256 * 1024, USUAL_PRINT_BYTES = 512 };
 
 struct arena_page {
     struct arena_page *previous;
@@ -41,20 +41,22 @@ struct arena arena_starting_at(size_t first_page_bytes)
     return (struct arena){new_page(NULL, first_page_bytes)};
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t item_bytes)
+void *arena_take(struct arena *arena, size_t count, size_t item_bytes)
 {
-    if (item_bytes && count > SIZE_MAX / 4 / item_bytes)
+    size_t size = 0;
+    if (__builtin_mul_overflow(count, item_bytes, &size) || size > SIZE_MAX / 4)
         alloc_fail();
-    size_t size = (count * item_bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     struct arena_page *page = page_with_room(arena, size);
     char *block = (char *)page->data + page->used_bytes;
     page->used_bytes += size;
-    return memset(block, 0, size);
+    return block;
 }
 
 char *arena_copy(struct arena *arena, struct str text)
 {
-    char *copy = arena_alloc(arena, text.len + 1, 1);
+    char *copy = arena_take(arena, text.len + 1, 1);
+    copy[text.len] = '\0';
     if (text.len)
         memcpy(copy, text.ptr, text.len);
     return copy;
@@ -64,10 +66,14 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    int len = vsnprintf(NULL, 0, format, arguments);
+    char usual[USUAL_PRINT_BYTES];
+    int len = vsnprintf(usual, sizeof usual, format, arguments);
     size_t size = (size_t)MAX(len, 0) + 1;
     char *text = arena_alloc(arena, size, 1);
-    vsnprintf(text, size, format, again);
+    if (size <= sizeof usual)
+        memcpy(text, usual, size - 1);
+    else
+        vsnprintf(text, size, format, again);
     va_end(again);
     return text;
 }

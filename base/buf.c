@@ -6,16 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *buf_reserve(struct buf *buf, size_t extra_bytes)
+void buf_enlarge(struct buf *buf, size_t extra_bytes)
 {
     if (extra_bytes > SIZE_MAX / 4 - buf->len)
         alloc_fail();
-    size_t needed = buf->len + extra_bytes + 1;
-    if (!buf->ptr || needed > buf->capacity) {
-        buf->capacity = MAX(needed, MAX(buf->capacity * 2, 64));
-        buf->ptr = xrealloc(buf->ptr, buf->capacity, 1);
-    }
-    return buf->ptr + buf->len;
+    buf->capacity = MAX(buf->len + extra_bytes + 1, MAX(buf->capacity * 2, 64));
+    buf->ptr = xrealloc(buf->ptr, buf->capacity, 1);
 }
 
 void buf_resize(struct buf *buf, size_t len)
@@ -51,13 +47,17 @@ void buf_printf(struct buf *buf, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    int measured = vsnprintf(NULL, 0, format, arguments);
+    char *end = buf_reserve(buf, 0);
+    size_t room = buf->capacity - buf->len;
+    int measured = vsnprintf(end, room, format, arguments);
     va_end(arguments);
     size_t len = (size_t)MAX(measured, 0);
-    va_start(arguments, format);
-    vsnprintf(buf_reserve(buf, len), len + 1, format, arguments);
-    va_end(arguments);
-    buf->len += len;
+    if (len >= room) {
+        va_start(arguments, format);
+        vsnprintf(buf_reserve(buf, len), len + 1, format, arguments);
+        va_end(arguments);
+    }
+    buf_resize(buf, buf->len + len);
 }
 
 bool buf_read_file(struct buf *buf, const char *path, size_t limit_bytes)

@@ -11,8 +11,16 @@ struct buf {
     size_t capacity;
 };
 
+void buf_enlarge(struct buf *buf, size_t extra_bytes);
+
 /* Room for `extra_bytes` at the end, to be claimed with buf_resize. */
-NEVER_NULL char *buf_reserve(struct buf *buf, size_t extra_bytes);
+NEVER_NULL static inline char *buf_reserve(struct buf *buf, size_t extra_bytes)
+{
+    if (!buf->ptr || extra_bytes >= buf->capacity - buf->len)
+        buf_enlarge(buf, extra_bytes);
+    return buf->ptr + buf->len;
+}
+
 /* Cuts the text short, or claims reserved bytes. */
 void buf_resize(struct buf *buf, size_t len);
 

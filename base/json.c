@@ -3,14 +3,11 @@
 #include <errno.h>
 #include <math.h>
 
-#include "base/alloc.h"
-
-static cJSON *made(cJSON *value)
-{
-    if (!value)
-        alloc_fail();
-    return value;
-}
+/* Its type has the bit cJSON_IsReference, which no parsed value has. */
+struct built_value {
+    cJSON value;
+    struct arena *arena;
+};
 
 cJSON *json_parse(struct str text, size_t *used_bytes)
 {
@@ -22,53 +19,6 @@ cJSON *json_parse(struct str text, size_t *used_bytes)
     if (used_bytes)
         *used_bytes = (size_t)(end - text.ptr);
     return value;
-}
-
-cJSON *json_new_object(void)
-{
-    return made(cJSON_CreateObject());
-}
-
-cJSON *json_add(cJSON *object, const char *key, cJSON *value)
-{
-    cJSON_AddItemToObjectCS(object, key, made(value));
-    return value;
-}
-
-cJSON *json_append(cJSON *array, cJSON *value)
-{
-    cJSON_AddItemToArray(array, made(value));
-    return value;
-}
-
-static void link_children(cJSON *parent, cJSON *children, size_t count)
-{
-    parent->child = count ? children : NULL;
-    for (size_t i = 0; i < count; i++) {
-        children[i].prev = &children[i ? i - 1 : count - 1];
-        children[i].next = i + 1 < count ? &children[i + 1] : NULL;
-    }
-}
-
-/* cJSON frees a reference and spares its children, so they may lie in its own block. */
-cJSON *json_new_rows(const double *numbers, size_t rows, size_t columns)
-{
-    cJSON *list = made(cJSON_malloc((1 + rows + rows * columns) * sizeof *list));
-    cJSON *cells = list + 1 + rows;
-    *list = (cJSON){.type = cJSON_Array | cJSON_IsReference};
-    for (size_t i = 0; i < rows * columns; i++)
-        cells[i] = (cJSON){.type = cJSON_Number, .valuedouble = numbers[i]};
-    for (size_t row = 0; row < rows; row++) {
-        list[1 + row] = (cJSON){.type = cJSON_Array};
-        link_children(&list[1 + row], &cells[row * columns], columns);
-    }
-    link_children(list, list + 1, rows);
-    return list;
-}
-
-cJSON *json_add_array(cJSON *object, const char *key)
-{
-    return json_add(object, key, cJSON_CreateArray());
 }
 
 cJSON *json_get(const cJSON *object, const char *key)
@@ -96,14 +46,79 @@ struct figure json_figure(const cJSON *object, const char *key)
     return figure_of(BASIS_STATED, cJSON_GetNumberValue(value));
 }
 
+static struct arena *arena_of(const cJSON *value)
+{
+    return ((const struct built_value *)value)->arena;
+}
+
+static cJSON *new_value(struct arena *arena, int type)
+{
+    struct built_value *built = arena_alloc(arena, 1, sizeof *built);
+    built->value.type = type | cJSON_IsReference;
+    built->arena = arena;
+    return &built->value;
+}
+
+/* As cJSON has it, the first child's `prev` is the last. */
+static cJSON *link_last(cJSON *container, cJSON *value)
+{
+    cJSON *first = container->child;
+    if (first) {
+        value->prev = first->prev;
+        value->prev->next = value;
+    }
+    container->child = first ? first : value;
+    container->child->prev = value;
+    return value;
+}
+
+static cJSON *add(cJSON *container, const char *key, int type)
+{
+    cJSON *value = new_value(arena_of(container), type | cJSON_StringIsConst);
+    value->string = (char *)key;
+    return link_last(container, value);
+}
+
+cJSON *json_new_object(struct arena *arena)
+{
+    return new_value(arena, cJSON_Object);
+}
+
+cJSON *json_add_array(cJSON *object, const char *key)
+{
+    return add(object, key, cJSON_Array);
+}
+
+cJSON *json_add_object_if(cJSON *object, const char *key, bool present)
+{
+    cJSON *value = add(object, key, present ? cJSON_Object : cJSON_NULL);
+    return present ? value : NULL;
+}
+
+cJSON *json_append_object(cJSON *array)
+{
+    return add(array, NULL, cJSON_Object);
+}
+
 void json_add_string(cJSON *object, const char *key, const char *text)
 {
-    json_add(object, key, text ? cJSON_CreateString(text) : cJSON_CreateNull());
+    add(object, key, text ? cJSON_String : cJSON_NULL)->valuestring =
+        text ? arena_copy(arena_of(object), str_of(text)) : NULL;
+}
+
+void json_add_bool(cJSON *object, const char *key, bool value)
+{
+    add(object, key, value ? cJSON_True : cJSON_False);
+}
+
+void json_add_number(cJSON *object, const char *key, double value)
+{
+    add(object, key, isnan(value) ? cJSON_NULL : cJSON_Number)->valuedouble = value;
 }
 
 void json_add_int(cJSON *object, const char *key, int64_t value)
 {
-    json_add(object, key, cJSON_CreateNumber((double)value));
+    json_add_number(object, key, (double)value);
 }
 
 void json_add_figure(cJSON *object, const char *key, struct figure figure)
@@ -113,10 +128,7 @@ void json_add_figure(cJSON *object, const char *key, struct figure figure)
 
 void json_add_index(cJSON *object, const char *key, int64_t index)
 {
-    if (index < 0)
-        json_add_string(object, key, NULL);
-    else
-        json_add_int(object, key, index);
+    json_add_number(object, key, index < 0 ? NAN : (double)index);
 }
 
 void json_add_line(cJSON *object, const char *key, int64_t line)
@@ -124,14 +136,20 @@ void json_add_line(cJSON *object, const char *key, int64_t line)
     json_add_index(object, key, line > 0 ? line : -1);
 }
 
-cJSON *json_add_object_if(cJSON *object, const char *key, bool present)
+void json_append_row(cJSON *array, const double *numbers, size_t count)
 {
-    cJSON *value = present ? cJSON_CreateObject() : cJSON_CreateNull();
-    json_add(object, key, value);
-    return present ? value : NULL;
+    cJSON *row = add(array, NULL, cJSON_Array);
+    cJSON *cells = arena_alloc(arena_of(array), count, sizeof *cells);
+    for (size_t i = 0; i < count; i++) {
+        cells[i].type = cJSON_Number;
+        link_last(row, &cells[i])->valuedouble = numbers[i];
+    }
 }
 
-cJSON *json_append_object(cJSON *array)
+void json_set_string(cJSON *value, const char *text)
 {
-    return json_append(array, cJSON_CreateObject());
+    if (value->type & cJSON_IsReference)
+        value->valuestring = arena_copy(arena_of(value), str_of(text));
+    else if (!cJSON_SetValuestring(value, text))
+        alloc_fail();
 }

@@ -4,6 +4,7 @@
 
 #include <cJSON.h>
 
+#include "base/arena.h"
 #include "base/size.h"
 
 /* The value that opens the text; NULL if there is none. `used_bytes`, which may be NULL, gets its
@@ -19,16 +20,16 @@ int64_t json_int(const cJSON *object, const char *key, int64_t fallback);
 /* A byte count given as a number or as a string of digits. */
 struct figure json_figure(const cJSON *object, const char *key);
 
-cJSON *json_new_object(void);
-/* An array of arrays of numbers, in one allocation. Nothing may be added to it or taken from it. */
-cJSON *json_new_rows(const double *numbers, size_t rows, size_t columns);
-/* These two return the value, and take a NULL from cJSON for a failed allocation. */
-cJSON *json_add(cJSON *object, const char *key, cJSON *value);
-cJSON *json_append(cJSON *array, cJSON *value);
-cJSON *json_add_array(cJSON *object, const char *key);
+/* What is built from here lies in the arena, since a batch builds millions of values. It is never
+ * given to cJSON_Delete, and nothing is added to a parsed value. */
+cJSON *json_new_object(struct arena *arena);
 
-/* In all, `key` must outlive the object. NULL text and unknown figures are written as null. */
+/* In all, `key` must outlive the object, and is NULL in an array. NULL text, NAN and unknown
+ * figures are written as null. */
+cJSON *json_add_array(cJSON *object, const char *key);
 void json_add_string(cJSON *object, const char *key, const char *text);
+void json_add_bool(cJSON *object, const char *key, bool value);
+void json_add_number(cJSON *object, const char *key, double value);
 void json_add_int(cJSON *object, const char *key, int64_t value);
 void json_add_figure(cJSON *object, const char *key, struct figure figure);
 /* A count or index, where a negative one means unknown. */
@@ -39,5 +40,10 @@ void json_add_line(cJSON *object, const char *key, int64_t line);
 cJSON *json_add_object_if(cJSON *object, const char *key, bool present);
 /* Appends an empty object to an array and returns it. */
 cJSON *json_append_object(cJSON *array);
+/* Appends an array of numbers, to which nothing may be added. */
+void json_append_row(cJSON *array, const double *numbers, size_t count);
+
+/* Changes a string, whether it was built or parsed. */
+void json_set_string(cJSON *value, const char *text);
 
 #endif

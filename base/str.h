@@ -60,7 +60,8 @@ static inline bool str_equal(struct str a, struct str b)
 
 static inline bool str_is(struct str text, const char *word)
 {
-    return str_equal(text, str_of(word));
+    /* Most words differ at once, and need not be measured. */
+    return text.len && word && text.ptr[0] != word[0] ? false : str_equal(text, str_of(word));
 }
 
 static inline bool str_starts(struct str text, const char *prefix)

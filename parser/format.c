@@ -2,25 +2,36 @@
 
 #include "base/search/regex.h"
 #include "parser/job/job_formats.h"
+#include "parser/job/rows.h"
 #include "parser/log/log_formats.h"
 #include "parser/monitor/dialects.h"
 #include "parser/trace/trace_formats.h"
 
+struct best_bid {
+    const struct format *format;
+    enum bid bid;
+};
+
+static void take_bids(struct best_bid *best, const struct format *const *formats, struct str head)
+{
+    for (; *formats; formats++) {
+        enum bid bid = (*formats)->bid(head);
+        if (bid > best->bid)
+            *best = (struct best_bid){*formats, bid};
+    }
+}
+
 const struct format *format_detect(struct stream *stream)
 {
-    const struct format *const *families[] = {log_formats, monitor_formats, trace_formats,
-                                              job_formats};
     struct str head = stream_peek(stream, FORMAT_HEAD_BYTES);
-    const struct format *best = NULL;
-    enum bid best_bid = BID_NONE;
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        for (const struct format *const *format = families[i]; *format; format++) {
-            enum bid bid = (*format)->bid(head);
-            best = bid > best_bid ? *format : best;
-            best_bid = MAX(bid, best_bid);
-        }
-    }
-    return best;
+    struct best_bid best = {NULL, BID_NONE};
+    struct buf scratch = {0};
+    take_bids(&best, log_formats, head);
+    take_bids(&best, monitor_formats, head);
+    take_bids(&best, trace_formats, head);
+    take_bids(&best, job_formats, table_head(head, &scratch));
+    buf_free(&scratch);
+    return best.format;
 }
 
 void format_parse(const struct format *format, const struct rules *rules, struct stream *stream,

@@ -30,9 +30,9 @@ static void defuse_commands(struct buf *out, size_t from, bool lines_are_ours)
 
 static bool is_patch_unmasked(const struct record *run)
 {
-    cJSON *json = record_json(run);
-    bool spared = sanitize_spared_patch(json, run->patch);
-    cJSON_Delete(json);
+    struct arena scratch = {0};
+    bool spared = sanitize_spared_patch(record_json(&scratch, run), run->patch);
+    arena_free(&scratch);
     return spared;
 }
 

@@ -9,7 +9,7 @@ extern const struct format job_reports_format;
 extern const struct format pod_table_format;
 extern const struct format pod_json_format;
 
-/* Ends with NULL. */
+/* Ends with NULL. They bid on what table_head leaves. */
 extern const struct format *const job_formats[];
 
 #endif

@@ -11,14 +11,10 @@
 
 static struct regex opener_at_start = {.pattern = "\\A" OPENER};
 
-static enum bid bid_on_table(struct str head)
-{
-    return regex_test(&opener_at_start, head) ? BID_LIKELY : BID_NONE;
-}
-
 static enum bid bid_reports(struct str head)
 {
-    return table_bid(head, bid_on_table);
+    bool may_open = str_starts(head, "Job") || str_starts(head, "Name: ");
+    return may_open && regex_test(&opener_at_start, head) ? BID_LIKELY : BID_NONE;
 }
 
 /* A requeued job prints the same opening line again. */

@@ -4,17 +4,12 @@
 #include "parser/job/job_formats.h"
 #include "parser/job/pod.h"
 
-static enum bid bid_on_table(struct str head)
+static enum bid bid_pod_json(struct str head)
 {
     static struct regex opening = {.pattern = "(?s)\\A\\s*+\\{\\s*+\"(?:apiVersion|kind|items)\".{"
                                               "0,200}?\"kind\"\\s*:\\s*\"Pod(?:List)?\"|"
                                               "\\A\\s*+\\{\\s*+\"kind\"\\s*:\\s*\"Pod(?:List)?\""};
-    return regex_test(&opening, head) ? BID_CERTAIN : BID_NONE;
-}
-
-static enum bid bid_pod_json(struct str head)
-{
-    return table_bid(head, bid_on_table);
+    return str_starts(str_trim(head), "{") && regex_test(&opening, head) ? BID_CERTAIN : BID_NONE;
 }
 
 static const cJSON *limits_of(const cJSON *containers, struct str name)

@@ -9,18 +9,13 @@
 static bool is_heading(struct str text)
 {
     static struct regex heading = {.pattern = "\\A(?:NAMESPACE +)?NAME +READY +STATUS +RESTARTS"};
-    return regex_test(&heading, text);
-}
-
-static enum bid bid_on_table(struct str head)
-{
-    bool is_alone = is_heading(head) && !table_runs_into_log(head) && !str_has(head, "\nName: ");
-    return is_alone ? BID_CERTAIN : BID_NONE;
+    return str_starts(text, "NAME") && regex_test(&heading, text);
 }
 
 static enum bid bid_pods(struct str head)
 {
-    return table_bid(head, bid_on_table);
+    bool is_alone = is_heading(head) && !table_runs_into_log(head) && !str_has(head, "\nName: ");
+    return is_alone ? BID_CERTAIN : BID_NONE;
 }
 
 /* The title includes the blanks after it. */

@@ -33,12 +33,9 @@ static struct str tidy(struct str text, struct buf *copy)
     return buf_str(copy);
 }
 
-enum bid table_bid(struct str head, enum bid (*bid)(struct str table))
+struct str table_head(struct str head, struct buf *scratch)
 {
-    struct buf copy = {0};
-    enum bid result = bid(table_start(tidy(head, &copy)));
-    buf_free(&copy);
-    return result;
+    return table_start(tidy(head, scratch));
 }
 
 bool table_runs_into_log(struct str head)

@@ -17,9 +17,9 @@ struct table {
     size_t job_count;
 };
 
-/* Gives `bid` the head as table_open would have it: without colour codes and no-break spaces, and
+/* The head as table_open would have it: without colour codes and no-break spaces, and
  * past a byte order mark, blank lines, a code fence and the command as it was typed. */
-enum bid table_bid(struct str head, enum bid (*bid)(struct str table));
+struct str table_head(struct str head, struct buf *scratch);
 /* Whether a log was pasted after the table, so that it is better read as one. */
 bool table_runs_into_log(struct str head);
 

@@ -70,22 +70,18 @@ static bool is_heading(struct str line)
 {
     static struct regex heading = {.pattern = "^(?=.*\\bJobID(?:Raw)?\\b)(?=.*\\b(?:State|Elapsed|"
                                               "MaxRSS|ExitCode)\\b)[\\w |,;\\t]+\\r?$"};
-    return regex_test(&heading, line);
+    return str_has(line, "JobID") && regex_test(&heading, line);
 }
 
-static enum bid bid_on_table(struct str head)
+static enum bid bid_sacct(struct str head)
 {
     static struct regex bare_row = {.pattern = "^ *[1-9]\\d*(?:_\\d+)?(?=[ |]).*[ |]" STATES
                                                ".*[ |]\\d+:\\d+(?:[ |\\r]|$)"};
     struct str rest = head;
     struct str first = str_cut(&rest, '\n');
-    bool opens = is_heading(first) || regex_test(&bare_row, first);
+    bool opens = is_heading(first) || (str_has(first, ":") && is_digit(str_trim(first).ptr[0]) &&
+                                       regex_test(&bare_row, first));
     return opens && !table_runs_into_log(rest) ? BID_CERTAIN : BID_NONE;
-}
-
-static enum bid bid_sacct(struct str head)
-{
-    return table_bid(head, bid_on_table);
 }
 
 /* Cells may be empty or hold blanks, so aligned ones are cut where the dashes are. */

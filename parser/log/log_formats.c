@@ -6,23 +6,27 @@
 #include "parser/log/log_cache.h"
 #include "parser/log/scanner.h"
 
-/* Control bytes that no terminal's output has, from the second byte on. NULs count once a run. */
+/* Control bytes that no terminal's output has. NULs count once a run. */
+static lanes strays_after(const char *before)
+{
+    lanes bytes = lanes_load(before + 1);
+    return (lanes)((bytes < ' ') & ((lanes)(bytes - '\b') > '\r' - '\b') & (bytes != '\033') &
+                   ((bytes | lanes_load(before)) != 0));
+}
+
+/* From the second byte on. */
 static size_t count_strays(struct str text)
 {
     size_t count = 0;
-    for (size_t at = 1; at < text.len; at += sizeof(lanes)) {
-        char padded[1 + sizeof(lanes)] = "";
-        const char *before = text.ptr + at - 1;
-        size_t len = MIN(text.len - at, sizeof(lanes));
-        if (len < sizeof(lanes))
-            before = memcpy(padded, before, 1 + len);
-        lanes bytes = lanes_load(before + 1);
-        lanes strays = (lanes)((bytes < ' ') & ((lanes)(bytes - '\b') > '\r' - '\b') &
-                               (bytes != '\033') & ((bytes | lanes_load(before)) != 0));
-        if (lanes_any(strays))
-            count += lanes_sum(lanes_keep_first(strays, len) & 1);
+    size_t at = 1;
+    for (; at + sizeof(lanes) <= text.len; at += sizeof(lanes)) {
+        lanes strays = strays_after(text.ptr + at - 1);
+        count += lanes_any(strays) ? lanes_sum(strays & 1) : 0;
     }
-    return count;
+    char padded[1 + sizeof(lanes)] = "";
+    struct str last = str_from(text, at - 1);
+    memcpy(padded, last.ptr, last.len);
+    return count + lanes_sum(lanes_keep_first(strays_after(padded), last.len - (last.len > 0)) & 1);
 }
 
 /* Logs hold the odd control byte and long runs of NULs; binary files hold both all over. */

@@ -90,13 +90,15 @@ static void check_growth(struct check check)
 {
     const struct record *run = check.row->run;
     bool died_of_it = run->status <= STATUS_POSSIBLE_OOM && str_is(str_of(run->onset), "gradual");
-    cJSON *json = run->status == STATUS_GROWING || died_of_it ? record_json(run) : NULL;
+    struct arena scratch = {0};
+    const cJSON *json =
+        run->status == STATUS_GROWING || died_of_it ? record_json(&scratch, run) : NULL;
     const cJSON *growth = json_get(json, "growth");
     if (str_is(str_of(json_string(growth, "trend")), "growing"))
         breach(check, arena_copy(&check.overview->arena, str_of(json_string(growth, "summary"))));
     else if (!run->has_curve)
         give_up(check, "it has no readings of memory");
-    cJSON_Delete(json);
+    arena_free(&scratch);
 }
 
 void gate_apply(struct overview *overview)

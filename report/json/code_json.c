@@ -31,7 +31,7 @@ static void add_fault(cJSON *object, const struct fault *fault)
     json_add_string(object, "code", fault->code);
     json_add_string(object, "mark", fault->mark);
     json_add_string(object, "reason", fault->text);
-    json_add(object, "heavy", cJSON_CreateBool(fault->is_heavy));
+    json_add_bool(object, "heavy", fault->is_heavy);
     json_add_string(object, "mended", fault->mend.lines);
 }
 

@@ -3,23 +3,20 @@
 #include <math.h>
 
 #include "analyzers/fit/profile.h"
+#include "report/json/run_json_measurements.h"
 
-enum { CURVE_POINTS = 64, POINT_COLUMNS = 3 };
+enum { CURVE_POINTS = 64 };
 
 static void add_curve(cJSON *object, const struct series *curve)
 {
-    double values[CURVE_POINTS * POINT_COLUMNS];
-    size_t rows = 0;
+    cJSON *points = json_add_array(object, "points");
     size_t count = curve ? curve->points.count : 0;
     for (size_t i = 0, step = count / CURVE_POINTS + 1; i < count; i += step) {
         struct point point = curve->points.items[i];
         for (size_t j = i + 1; j < MIN(i + step, count); j++)
             point_merge(&point, curve->points.items[j]);
-        const double row[POINT_COLUMNS] = {point.x, (double)point.low_bytes,
-                                           (double)point.high_bytes};
-        memcpy(&values[rows++ * POINT_COLUMNS], row, sizeof row);
+        json_append_point(points, point.x, point);
     }
-    json_add(object, "points", json_new_rows(values, rows, POINT_COLUMNS));
 }
 
 static void add_profile(cJSON *run, const struct profile *profile)
@@ -35,7 +32,7 @@ static void add_profile(cJSON *run, const struct profile *profile)
         json_add_string(item, "name", value->name);
         json_add_string(item, "value", value->value);
         if (value->is_flag)
-            json_add(item, "flag", cJSON_CreateTrue());
+            json_add_bool(item, "flag", true);
     }
 }
 
@@ -55,7 +52,7 @@ void json_add_model(cJSON *run, const struct diagnosis *diagnosis)
     json_add_figure(object, "optimizer", footprint->optimizer);
     json_add_figure(object, "kv_per_token", footprint->kv_per_token);
     json_add_figure(object, "state_floor", footprint->floor);
-    json_add(object, "floor_exceeds", cJSON_CreateBool(footprint->floor_exceeds));
+    json_add_bool(object, "floor_exceeds", footprint->floor_exceeds);
 }
 
 static void add_comparison(cJSON *diagnosis, const struct comparison *comparison)

@@ -10,7 +10,7 @@ void json_add_replay(cJSON *run, const struct replay_result *replay)
     json_add_figure(object, "recorded_reserved", replay->recorded);
     json_add_figure(object, "repacked_reserved", replay->repacked);
     json_add_figure(object, "expandable_missing", replay->missing);
-    json_add(object, "reproduced", cJSON_CreateBool(replay->is_reproduced));
+    json_add_bool(object, "reproduced", replay->is_reproduced);
     json_add_string(object, "source", replay->source);
     json_add_string(object, "text", replay->text);
 

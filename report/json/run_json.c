@@ -31,18 +31,18 @@ static void add_failure(cJSON *failures, struct listed_failure listed)
     const struct failure *failure = listed.failure;
     cJSON *object = json_append_object(failures);
     add_origin(object, failure->at);
-    json_add(object, "fatal", cJSON_CreateBool(!was_survived(failure)));
+    json_add_bool(object, "fatal", !was_survived(failure));
     json_add_string(object, "certainty", failure->possible ? "possible" : "proven");
     json_add_index(object, "device", failure->device);
     json_add_index(object, "rank", listed.rank);
     json_add_string(object, "framework", framework_names[failure->framework]);
     json_add_string(object, "memory", memory_names[failure->memory]);
-    cJSON *figures = json_add(object, "figures", cJSON_CreateObject());
+    cJSON *figures = json_add_object_if(object, "figures", true);
     cJSON *derived = json_add_array(object, "derived");
     for (int amount = 0; amount <= AMOUNT_FREE; amount++) {
         json_add_figure(figures, amount_names[amount], failure->amounts[amount]);
         if (failure->amounts[amount].basis > BASIS_STATED)
-            json_append(derived, cJSON_CreateString(amount_names[amount]));
+            json_add_string(derived, NULL, amount_names[amount]);
     }
     json_add_string(object, "role", role_names[listed.role]);
     json_add_string(object, "kind", failure->kind);
@@ -73,9 +73,10 @@ static void add_remedies(cJSON *object, const struct advice_list *remedies)
         json_add_string(item, "why", advice->why);
         json_add_string(item, "frees", advice->frees);
         json_add_figure(item, "frees_bytes", advice->frees_bytes);
-        json_add(item, "enough",
-                 advice->enough ? cJSON_CreateBool(advice->enough == ENOUGH_YES)
-                                : cJSON_CreateNull());
+        if (advice->enough)
+            json_add_bool(item, "enough", advice->enough == ENOUGH_YES);
+        else
+            json_add_string(item, "enough", NULL);
         json_add_string(item, "cost", advice->cost);
         json_add_string(item, "snippet", advice->snippet);
         json_add_string(item, "language", advice->language);
@@ -208,7 +209,7 @@ static void add_ranks(cJSON *root, const struct ranks *ranks)
                    ranks->pattern == RANKS_ONE_HOLDS_MORE ? ranks->standout : -1);
     cJSON *earliest = json_add_array(object, "earliest");
     for (size_t i = 0; i < ranks->first_count; i++)
-        json_append(earliest, cJSON_CreateNumber(ranks->first[i]));
+        json_add_int(earliest, NULL, ranks->first[i]);
     json_add_int(object, "measured", (int64_t)ranks->measured);
     json_add_string(object, "pattern", patterns[ranks->pattern]);
     json_add_index(object, "standout", ranks->standout);
@@ -261,9 +262,9 @@ static void add_settings_and_notes(cJSON *root, const struct diagnosis *run)
     }
 }
 
-cJSON *run_json(const struct diagnosis *diagnosis)
+cJSON *run_json(struct arena *arena, const struct diagnosis *diagnosis)
 {
-    cJSON *root = json_new_object();
+    cJSON *root = json_new_object(arena);
     json_add_string(root, "name", diagnosis->name);
     json_add_string(root, "status", status_names[diagnosis->status]);
     json_add_string(root, "headline", diagnosis->headline);

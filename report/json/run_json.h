@@ -7,6 +7,6 @@
 #include "base/json.h"
 
 /* Its strings are still raw: see record_new. */
-cJSON *run_json(const struct diagnosis *diagnosis);
+cJSON *run_json(struct arena *arena, const struct diagnosis *diagnosis);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "report/json/failure_point.h"
 
-enum { POINTS_SHOWN = 120, POINT_COLUMNS = 3 };
+enum { POINTS_SHOWN = 120 };
 
 static const char *const axis_names[] = {"sample", "step", "second", "event"};
 
@@ -12,19 +12,17 @@ static const char *const axis_names[] = {"sample", "step", "second", "event"};
  * refuses cJSON_InsertItemInArray anywhere but at an end. */
 static void add_process(cJSON *list, const struct process *process, const char *source)
 {
-    cJSON *item = json_new_object();
+    cJSON *item = json_append_object(list);
     if (source)
         json_add_string(item, "source", source);
     json_add_index(item, "pid", MIN(process->pid, SIZE_LARGEST_BYTES));
     json_add_string(item, "name", process->name);
     json_add_figure(item, "used", process->used);
-    json_add(item, "graphics", cJSON_CreateBool(process->graphics));
-    cJSON *other = list->child;
-    json_append(list, item);
-    for (cJSON *next = NULL; other && other != item; other = next) {
+    json_add_bool(item, "graphics", process->graphics);
+    for (cJSON *other = list->child, *next = NULL; other && other != item; other = next) {
         next = other->next;
         if (json_int(other, "used", 0) < json_int(item, "used", 0))
-            json_append(list, cJSON_DetachItemViaPointer(list, other));
+            cJSON_AddItemToArray(list, cJSON_DetachItemViaPointer(list, other));
     }
 }
 
@@ -63,6 +61,12 @@ static void add_device(cJSON *list, const struct device *device, const char *sou
     }
 }
 
+void json_append_point(cJSON *points, double x, struct point point)
+{
+    const double row[] = {x, (double)point.low_bytes, (double)point.high_bytes};
+    json_append_row(points, row, COUNT_OF(row));
+}
+
 /* Steps start again with each run in a file; the chart carries on from where it was. */
 static void add_points(cJSON *object, const struct series *series)
 {
@@ -71,8 +75,7 @@ static void add_points(cJSON *object, const struct series *series)
     size_t shown = MIN(count, POINTS_SHOWN);
     double shift = 0;
     double previous_x = -INFINITY;
-    double values[POINTS_SHOWN * POINT_COLUMNS];
-    double *value = values;
+    cJSON *list = json_add_array(object, "points");
     for (size_t i = 0; i < shown; i++) {
         struct point point = points[i * count / shown];
         for (size_t j = i * count / shown; j < (i + 1) * count / shown; j++) {
@@ -81,11 +84,8 @@ static void add_points(cJSON *object, const struct series *series)
         }
         shift += point.x + shift < previous_x ? previous_x - (point.x + shift) + 1 : 0;
         previous_x = point.x + shift;
-        *value++ = round(previous_x * 1000) / 1000;
-        *value++ = (double)point.low_bytes;
-        *value++ = (double)point.high_bytes;
+        json_append_point(list, round(previous_x * 1000) / 1000, point);
     }
-    json_add(object, "points", json_new_rows(values, shown, POINT_COLUMNS));
 }
 
 static void add_series(cJSON *root, const struct series *series)
@@ -100,10 +100,10 @@ static void add_series(cJSON *root, const struct series *series)
     json_add_string(item, "label", series->label);
     json_add_string(item, "axis", axis_names[series->axis]);
     json_add_figure(item, "capacity", series->capacity);
-    json_add(item, "relative", cJSON_CreateBool(series->relative));
+    json_add_bool(item, "relative", series->relative);
     add_points(item, series);
     const cJSON *x = cJSON_GetArrayItem(failure_point(root, item), 0);
-    json_add(item, "failure_x", x ? cJSON_Duplicate(x, false) : cJSON_CreateNull());
+    json_add_number(item, "failure_x", cJSON_GetNumberValue(x));
 }
 
 static void add_growth(cJSON *root, const struct growth *growth)

@@ -7,4 +7,7 @@
 
 void run_json_add_measurements(cJSON *root, const struct diagnosis *run);
 
+/* [x, low, high] */
+void json_append_point(cJSON *points, double x, struct point point);
+
 #endif

@@ -2,16 +2,15 @@
 
 #include "report/store/json_print.h"
 
-static void write_member(struct buf *out, const char *key, cJSON *value)
+static void write_member(struct buf *out, const char *key, const cJSON *value)
 {
     buf_printf(out, ",\n  \"%s\": ", key);
     json_print(out, value, 1);
-    cJSON_Delete(value);
 }
 
-static cJSON *summary_of(const struct overview *overview)
+static cJSON *summary_of(struct overview *overview)
 {
-    cJSON *summary = json_new_object();
+    cJSON *summary = json_new_object(&overview->arena);
     json_add_index(summary, "gpu_seconds", overview->gpu_seconds);
     json_add_int(summary, "failed", (int64_t)overview->failed_count);
     cJSON *suspects = json_add_array(summary, "suspects");
@@ -45,14 +44,14 @@ static void add_findings(cJSON *gate, const char *key, const struct gate_finding
     }
 }
 
-void summary_json(const struct overview *overview, struct buf *out)
+void summary_json(struct overview *overview, struct buf *out)
 {
     const struct gate *asked = &overview->report->gate;
     write_member(out, "summary", summary_of(overview));
     if (!asked->on_oom && !asked->on_new && !asked->on_growth && !asked->on_peak &&
         !asked->on_headroom)
         return;
-    cJSON *gate = json_new_object();
+    cJSON *gate = json_new_object(&overview->arena);
     add_findings(gate, "breaches", &overview->breaches);
     add_findings(gate, "unchecked", &overview->unchecked);
     write_member(out, "gate", gate);

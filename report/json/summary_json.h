@@ -4,6 +4,6 @@
 
 #include "report/fleet/overview.h"
 
-void summary_json(const struct overview *overview, struct buf *out);
+void summary_json(struct overview *overview, struct buf *out);
 
 #endif

@@ -40,8 +40,7 @@ static void mask_member(const cJSON *object, cJSON *member, struct identities *l
         return;
     struct pseudonym pseudonym = pseudonym_of((enum alias)alias, value);
     identities_add_stated(learned, (enum alias)alias, value);
-    if (!cJSON_SetValuestring(member, pseudonym.text))
-        alloc_fail();
+    json_set_string(member, pseudonym.text);
 }
 
 void mask_fields(cJSON *value, struct identities *learned)

@@ -9,6 +9,7 @@
 struct sanitizer {
     struct buf text;
     struct identities learned;
+    struct str harmless[16]; /* the latest of some lengths */
     bool redact;
 };
 
@@ -21,30 +22,30 @@ static const char *const vocabulary_keys[] = {
     "basis",    "quantity",  "axis",   "trend",     "at",        "cause_confidence", "remedies",
     "ruled_out"};
 
-static void store(char **string, const struct buf *text)
+/* A run names its files again and again. */
+static bool is_plainly_harmless(struct sanitizer *sanitizer, struct str text)
 {
-    if (str_is(buf_str(text), *string))
-        return;
-    cJSON_free(*string);
-    *string = memcpy(cJSON_malloc(text->len + 1), buf_str(text).ptr, text->len + 1);
-}
-
-static bool is_plainly_harmless(struct str text)
-{
-    bool has_odd_byte = false;
+    struct str *latest = &sanitizer->harmless[text.len % COUNT_OF(sanitizer->harmless)];
+    if (sanitizer->redact || str_equal(text, *latest))
+        return !sanitizer->redact;
     for (size_t i = 0; i < text.len; i++)
-        has_odd_byte |= (uint8_t)(text.ptr[i] - ' ') > '~' - ' ';
-    return !has_odd_byte && !may_hold_secret(text);
+        if ((uint8_t)(text.ptr[i] - ' ') > '~' - ' ')
+            return false;
+    if (may_hold_secret(text))
+        return false;
+    *latest = text;
+    return true;
 }
 
-static void sanitize_string(struct sanitizer *sanitizer, char **string, const char *key_name)
+/* NULL if it stays as it is. */
+static const char *sanitized(struct sanitizer *sanitizer, const char *string, const char *key_name)
 {
-    if (!sanitizer->redact && is_plainly_harmless(str_of(*string)))
-        return;
+    if (is_plainly_harmless(sanitizer, str_of(string)))
+        return NULL;
     struct str key = str_of(key_name);
     buf_resize(&sanitizer->text, 0);
     bool has_lines = str_choice(key, "snippet|mended|diff") >= 0;
-    struct str rest = str_of(*string);
+    struct str rest = str_of(string);
     /* A diff keeps its script's line ends. */
     for (size_t at; has_lines && (at = str_find(rest, "\r\n")) != STR_NOT_FOUND;
          rest = str_from(rest, at + 1))
@@ -56,17 +57,22 @@ static void sanitize_string(struct sanitizer *sanitizer, char **string, const ch
                    &sanitizer->learned);
         mask_identities(&sanitizer->text, &sanitizer->learned);
     }
-    store(string, &sanitizer->text);
+    return str_is(buf_str(&sanitizer->text), string) ? NULL : buf_str(&sanitizer->text).ptr;
 }
 
 static void sanitize_tree(struct sanitizer *sanitizer, cJSON *value)
 {
-    if (value->string && !(value->type & cJSON_StringIsConst))
-        sanitize_string(sanitizer, &value->string, "");
-    if (value->valuestring)
-        sanitize_string(sanitizer, &value->valuestring, value->string);
+    const char *text = NULL;
+    if (value->string && !(value->type & cJSON_StringIsConst) &&
+        (text = sanitized(sanitizer, value->string, ""))) {
+        cJSON_free(value->string);
+        value->string = memcpy(cJSON_malloc(strlen(text) + 1), text, strlen(text) + 1);
+    }
+    if (value->valuestring && (text = sanitized(sanitizer, value->valuestring, value->string)))
+        json_set_string(value, text);
     for (cJSON *item = value->child; item; item = item->next)
-        sanitize_tree(sanitizer, item);
+        if (item->string || !(item->type & cJSON_Number))
+            sanitize_tree(sanitizer, item);
 }
 
 static void mask_learned_in_tree(struct sanitizer *sanitizer, cJSON *value)
@@ -87,7 +93,7 @@ static void mask_learned_in_tree(struct sanitizer *sanitizer, cJSON *value)
         buf_puts(&sanitizer->text, value->valuestring);
         mask_learned(&sanitizer->text, &sanitizer->learned,
                      str_choice(str_of(value->string), "name|source|text|message") >= 0);
-        store(&value->valuestring, &sanitizer->text);
+        json_set_string(value, sanitizer->text.ptr);
     }
     for (cJSON *item = value->child; item; item = item->next)
         mask_learned_in_tree(sanitizer, item);

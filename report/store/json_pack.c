@@ -83,8 +83,8 @@ static void pack_item(struct packer *packer, const cJSON *value, const char *key
     size_t text_bytes = kind == PACKED_STRING ? strlen(value->valuestring) + 1 : 0;
     struct buf *out = packer->out;
     char *at = buf_reserve(out, 1 + (size_t)2 * LONGEST_INTEGER_BYTES + key_bytes + text_bytes);
-    *at++ = (char)((int)kind | (is_plain(value) ? IS_PLAIN : 0) | (key_bytes ? KEY_AS_TEXT : 0) |
-                   (key_lasts ? KEY_AS_DISTANCE : 0));
+    *at++ = (char)((int)kind | (kind >= PACKED_ARRAY && is_plain(value) ? IS_PLAIN : 0) |
+                   (key_bytes ? KEY_AS_TEXT : 0) | (key_lasts ? KEY_AS_DISTANCE : 0));
     at = put_bytes(at, key, key_bytes);
     if (key_lasts) { /* constants lie close together */
         at = put_integer(at, (intptr_t)((uintptr_t)key - packer->last_key));
@@ -127,4 +127,31 @@ struct packed_item json_unpack_next(struct packed_cursor *from)
         from->next += sizeof item.real;
     }
     return item;
+}
+
+static void unpack_members(cJSON *container, struct packed_cursor *from)
+{
+    for (struct packed_item item; (item = json_unpack_next(from)).kind != PACKED_END;) {
+        if (item.kind == PACKED_OBJECT)
+            unpack_members(json_add_object_if(container, item.key, true), from);
+        else if (item.kind == PACKED_ARRAY)
+            unpack_members(json_add_array(container, item.key), from);
+        else if (item.kind == PACKED_INTEGER)
+            json_add_int(container, item.key, item.integer);
+        else if (item.kind == PACKED_REAL)
+            json_add_number(container, item.key, item.real);
+        else if (item.kind == PACKED_TRUE || item.kind == PACKED_FALSE)
+            json_add_bool(container, item.key, item.kind == PACKED_TRUE);
+        else
+            json_add_string(container, item.key, item.text);
+    }
+}
+
+cJSON *json_unpack_object(struct arena *arena, const char *packed)
+{
+    struct packed_cursor from = {.next = packed};
+    cJSON *object = json_new_object(arena);
+    json_unpack_next(&from);
+    unpack_members(object, &from);
+    return object;
 }

@@ -35,5 +35,7 @@ struct packed_cursor {
 
 void json_pack(struct buf *out, const cJSON *value);
 struct packed_item json_unpack_next(struct packed_cursor *from);
+/* Of a packed object, which must outlive it. */
+cJSON *json_unpack_object(struct arena *arena, const char *packed);
 
 #endif

@@ -167,7 +167,7 @@ struct record *record_new(cJSON *run, bool redact)
     json_pack(&json, run);
     struct record *record = record_of(run, buf_str(&json));
     buf_free(&json);
-    cJSON_Delete(run);
+
     return record;
 }
 
@@ -176,13 +176,9 @@ void record_print(struct buf *out, const struct record *record)
     json_print_packed(out, record->packed_json, RECORD_DEPTH);
 }
 
-cJSON *record_json(const struct record *record)
+cJSON *record_json(struct arena *arena, const struct record *record)
 {
-    struct buf text = {0};
-    record_print(&text, record);
-    cJSON *run = json_parse(buf_str(&text), NULL);
-    buf_free(&text);
-    return run;
+    return json_unpack_object(arena, record->packed_json);
 }
 
 int record_compare(const struct record *a, const struct record *b)

@@ -63,8 +63,7 @@ struct record {
 };
 
 void record_print(struct buf *out, const struct record *record);
-/* For the caller to delete. */
-cJSON *record_json(const struct record *record);
+cJSON *record_json(struct arena *arena, const struct record *record);
 /* By name, and then by all that they say. */
 int record_compare(const struct record *a, const struct record *b);
 

@@ -74,11 +74,12 @@ void report_keep_extra(struct report *report, const char *group, cJSON *member)
 
 void report_add_problem(struct report *report, const char *source, const char *message)
 {
-    cJSON *problem = json_new_object();
+    struct arena scratch = {0};
+    cJSON *problem = json_new_object(&scratch);
     json_add_string(problem, "source", str_of(source).ptr);
     json_add_string(problem, "message", str_of(message).ptr);
     report_keep_problem(report, problem);
-    cJSON_Delete(problem);
+    arena_free(&scratch);
 }
 
 static int64_t add_clamped(int64_t total, int64_t amount)
@@ -183,9 +184,9 @@ void report_visit_runs(struct report *report, void (*visit)(void *context, const
 {
     report_sort(report);
     for (size_t i = 0; i < report->runs.count; i++) {
-        cJSON *run = record_json(report->runs.items[i]);
-        visit(context, run);
-        cJSON_Delete(run);
+        struct arena scratch = {0};
+        visit(context, record_json(&scratch, report->runs.items[i]));
+        arena_free(&scratch);
     }
 }
 

@@ -9,7 +9,7 @@
 struct report;
 struct record;
 
-/* Takes over a run's JSON, makes its text printable, masks secrets, and stores it compactly.
+/* Makes the text of a run's JSON printable, masks secrets, and stores a compact copy.
  * Many threads may sanitize at once; the report itself belongs to one thread. */
 struct record *record_new(cJSON *run, bool redact);
 

@@ -91,11 +91,11 @@ static bool read_runs(struct reader *reader)
         if (!run)
             return refuse_syntax(reader);
         const char *fault = fault_of_run(run);
-        if (fault) {
-            cJSON_Delete(run);
+        if (!fault)
+            report_add_run(reader->into, record_new(run, reader->into->redact));
+        cJSON_Delete(run);
+        if (fault)
             return refuse(reader, fault);
-        }
-        report_add_run(reader->into, record_new(run, reader->into->redact));
     } while (take(reader, ","));
     return take(reader, "]") || refuse_syntax(reader);
 }
@@ -167,8 +167,8 @@ static bool read_value_of(struct reader *reader, const char *key)
     cJSON *value = take_value(reader);
     if (!value)
         return refuse_syntax(reader);
-    cJSON *holder = json_new_object();
-    /* Not json_add, whose keys count as ours and are never sanitized. */
+    cJSON *holder = cJSON_CreateObject();
+    /* The key is copied: a constant one counts as ours, and is never sanitized. */
     if (!cJSON_AddItemToObject(holder, key, value))
         alloc_fail();
     bool fit = use_member(reader, value);

@@ -47,7 +47,8 @@ static void write_job(struct buf *out, const cJSON *job)
 static void write_row(struct buf *out, const struct row *row)
 {
     const struct record *run = row->run;
-    cJSON *json = record_json(run);
+    struct arena scratch = {0};
+    const cJSON *json = record_json(&scratch, run);
     const cJSON *diagnosis = json_get(json, "diagnosis");
     int64_t gpu_peak = MAX(MAX(run->peaks_bytes[PEAK_ALLOCATED], run->peaks_bytes[PEAK_RESERVED]),
                            run->peaks_bytes[PEAK_USED]);
@@ -65,7 +66,7 @@ static void write_row(struct buf *out, const struct row *row)
         write_text(out, texts[i], ',');
     write_text(out, row->unchecked, '\r');
     buf_putc(out, '\n');
-    cJSON_Delete(json);
+    arena_free(&scratch);
 }
 
 void render_csv(struct overview *overview, struct buf *out)

@@ -329,7 +329,7 @@ static void prune(cJSON *value)
     for (cJSON *item = value->child, *next = NULL; item; item = next) {
         next = item->next;
         if (++count > SHOWN_ITEMS)
-            cJSON_Delete(cJSON_DetachItemViaPointer(value, item));
+            cJSON_DetachItemViaPointer(value, item);
         else
             prune(item);
     }
@@ -337,9 +337,9 @@ static void prune(cJSON *value)
 
 void view_build(struct view *view, const struct record *record)
 {
-    cJSON *run = record_json(record);
-    if (run)
-        prune(run);
+    struct arena scratch = {0};
+    cJSON *run = record_json(&scratch, record);
+    prune(run);
     const cJSON *diagnosis = json_get(run, "diagnosis");
     const cJSON *warning = json_get(run, "warning");
     *view = (struct view){.status = record->status};
@@ -367,5 +367,5 @@ void view_build(struct view *view, const struct record *record)
     add_background(view, run);
     view->input_count = view->sources.count;
     view_add_code(view, diagnosis);
-    cJSON_Delete(run);
+    arena_free(&scratch);
 }

@@ -40,7 +40,8 @@ static void mark_bytes(bool *marks, struct str text)
         marks[(uint8_t)text.ptr[i]] = true;
 }
 
-const struct dial *dial_of(const struct rules *rules, struct str group, struct str key)
+/* Its place in the section, from 1; 0 if there is none. */
+static size_t search(const struct rules *rules, struct str group, struct str key)
 {
     char texts[2][KEY_BYTES];
     group = normalize(group, texts[0]);
@@ -56,8 +57,22 @@ const struct dial *dial_of(const struct rules *rules, struct str group, struct s
             while (is_spelt[(uint8_t)*unspelt])
                 unspelt++;
             if (!*unspelt && names(dial->keys.items[k], group, key))
-                return dial;
+                return i + 1;
         }
     }
-    return NULL;
+    return 0;
+}
+
+/* A folder's logs state the same few keys. */
+const struct dial *dial_of(const struct rules *rules, struct str group, struct str key)
+{
+    const uint64_t place_mask = UINT16_MAX;
+    uint64_t hash = str_hash(str_hash(STR_HASH_START + rules->edition, group) + group.len, key);
+    atomic_uint_least64_t *slot = &rules->known_dials[hash % RULES_KNOWN_DIALS];
+    uint64_t known = atomic_load_explicit(slot, memory_order_relaxed);
+    if ((known ^ hash) & ~place_mask) {
+        known = (hash & ~place_mask) | search(rules, group, key);
+        atomic_store_explicit(slot, known, memory_order_relaxed);
+    }
+    return known & place_mask ? rules_at(rules, SECTION_DIALS, (known & place_mask) - 1) : NULL;
 }

@@ -180,6 +180,7 @@ bool rules_add_path(struct rules *rules, const char *path, struct buf *error)
 static struct rules *load_built_in(bool checks_facts, struct buf *error)
 {
     struct rules *rules = xcalloc(1, sizeof *rules);
+    rules->known_dials = arena_alloc(&rules->arena, RULES_KNOWN_DIALS, sizeof *rules->known_dials);
     bool ok = true;
     struct buf scratch = {0};
     for (const struct embedded_file *file = embedded_rules; ok && file->path; file++)

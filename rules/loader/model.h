@@ -254,6 +254,8 @@ enum section {
     SECTION_COUNT
 };
 
+enum { RULES_KNOWN_DIALS = 1024 };
+
 struct rules {
     struct arena arena;
     size_t edition; /* no other rules of this process have it, nor did these before a change */
@@ -262,6 +264,7 @@ struct rules {
     LIST(struct regex *) patterns;        /* all of them, to be freed */
     LIST(const char *) site_facts;        /* the names that sites' files define */
     struct buf warnings;
+    atomic_uint_least64_t *known_dials; /* what dial_of has found */
 };
 
 static inline size_t rules_count(const struct rules *rules, enum section section)

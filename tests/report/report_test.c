@@ -32,6 +32,7 @@ static void add_job(struct report *report, const cJSON *model, int number, int g
     buf_printf(&text, "1-%08x", (unsigned)(number % groups));
     cJSON_ReplaceItemInObject(run, "signature", cJSON_CreateString(text.ptr));
     report_add_run(report, record_new(run, false));
+    cJSON_Delete(run);
     buf_free(&text);
 }
 
@@ -229,11 +230,10 @@ static void the_chart_marks_the_failure_and_not_the_unwinding(void **state)
 {
     (void)state;
     struct report *report = report_new(false);
-    report_add_run(
-        report,
-        record_new(cJSON_Parse(RUN ",\"failures\":[{}],\"series\":[{\"axis\":\"event\","
-                                   "\"points\":[[0,1,1],[4,900,900],[6,600,600],[10,0,0]]}]}"),
-                   false));
+    cJSON *run = cJSON_Parse(RUN ",\"failures\":[{}],\"series\":[{\"axis\":\"event\","
+                                 "\"points\":[[0,1,1],[4,900,900],[6,600,600],[10,0,0]]}]}");
+    report_add_run(report, record_new(run, false));
+    cJSON_Delete(run);
     expect_text(report, REPORT_HTML, "<circle cx=40.0%");
     report_free(report);
 }
@@ -303,6 +303,7 @@ static void any_value_anywhere_renders_within_the_limits(void **state)
             cJSON *run = cJSON_Duplicate(cJSON_GetArrayItem(models, (int)pick), true);
             damage(run, &seed);
             report_add_run(report, record_new(run, round % 5 == 0));
+            cJSON_Delete(run);
         }
         for (enum report_format format = 0; format < REPORT_PATCH; format++) {
             struct buf out = {0};

@@ -30,7 +30,7 @@ cJSON *analyze_evidence(const struct rules *rules, const struct source_options *
 {
     struct diagnosis *diagnosis =
         diagnose(rules, &(struct surroundings){.code = code}, evidence->source, &evidence, 1);
-    cJSON *run = run_json(diagnosis);
+    cJSON *run = cJSON_Duplicate(run_json(&diagnosis->arena, diagnosis), true);
     diagnosis_free(diagnosis);
     evidence_free(evidence);
     return run;

@@ -42,10 +42,8 @@ bool fuzz_renders_seldom;
 static bool renders(cJSON *run, struct str input)
 {
     enum { ONE_IN = 7 };
-    if (fuzz_renders_seldom && str_hash(STR_HASH_START, input) % ONE_IN != 0) {
-        cJSON_Delete(run);
+    if (fuzz_renders_seldom && str_hash(STR_HASH_START, input) % ONE_IN != 0)
         return true;
-    }
     struct report *report = report_new(wants_redaction(input));
     report_add_run(report, record_new(run, wants_redaction(input)));
     return renders_report(report, input);
@@ -54,7 +52,10 @@ static bool renders(cJSON *run, struct str input)
 /* Logs, monitors and JSON traces: the seeds decide which parser is reached. */
 static bool run_detected(struct str input)
 {
-    return renders(analyze_bytes(test_rules(), input, SIZE_MAX), input);
+    cJSON *run = analyze_bytes(test_rules(), input, SIZE_MAX);
+    bool valid = renders(run, input);
+    cJSON_Delete(run);
+    return valid;
 }
 
 /* Past the bid, so that damage to the first bytes reaches the parser too. */
@@ -64,7 +65,7 @@ static bool run_format(const struct format *format, struct str input)
     struct stream *stream = stream_from_memory(input, SIZE_MAX);
     format_parse(format, test_rules(), stream, evidence);
     struct diagnosis *diagnosis = diagnose(test_rules(), NULL, "input", &evidence, 1);
-    bool valid = renders(run_json(diagnosis), input);
+    bool valid = renders(run_json(&diagnosis->arena, diagnosis), input);
     diagnosis_free(diagnosis);
     stream_close(stream);
     evidence_free(evidence);

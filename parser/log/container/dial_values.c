@@ -107,16 +107,6 @@ static void record(struct reader *reader, const struct dial *dial, const char *n
                                       is_flag});
 }
 
-static const struct dial *find_dial(struct reader *reader, struct str group, struct str key)
-{
-    uint64_t hash = str_hash(str_hash(STR_HASH_START, group) + group.len, key);
-    struct known_key *known = &reader->memory->keys[hash % DIALS_KNOWN_KEYS];
-    if (known->hash != hash)
-        *known = (struct known_key){
-            hash, key.len > MOST_KEY_BYTES ? NULL : dial_of(reader->rules, group, key)};
-    return known->dial;
-}
-
 /* A value with no pointer is a bare flag's. */
 static void offer(struct reader *reader, struct str key, struct str value)
 {
@@ -128,7 +118,7 @@ static void offer(struct reader *reader, struct str key, struct str value)
     }
     while (str_has(key, "."))
         group = str_cut(&key, '.');
-    const struct dial *dial = find_dial(reader, group, key);
+    const struct dial *dial = key.len > MOST_KEY_BYTES ? NULL : dial_of(reader->rules, group, key);
     reader->may_tell |= dial || has_digits(group) || has_digits(key);
     if (!dial || (value.ptr && !(dial->is_text ? value.len > 0 : is_plain(value))) ||
         describes_file(reader, key))

@@ -9,20 +9,15 @@
 
 enum { DIALS_HEAD_BYTES = 256 * 1024, DIALS_MAX_VALUES = 512 };
 
-enum { DIALS_IDLE_BITS = 10, DIALS_KNOWN_KEYS = 2048 };
+enum { DIALS_IDLE_BITS = 10 };
 
-/* The lines that hold no setting, and the dials of keys, under one set of rules. It starts zeroed.
- */
+/* The lines that hold no setting under one set of rules. It starts zeroed. */
 struct dial_memory {
     struct idle_line {
         uint64_t template_hash;
         bool sets_opener;
         struct line_part opener; /* its last key, which may name a brace on a later line */
     } idle_lines[1 << DIALS_IDLE_BITS];
-    struct known_key {
-        uint64_t hash;
-        const struct dial *dial; /* NULL: it has none */
-    } keys[DIALS_KNOWN_KEYS];
 };
 
 void dial_values_read(const struct rules *rules, struct str head, struct dial_memory *memory,

@@ -192,7 +192,10 @@ static enum bid bid(struct str head)
             "\"metric\" \\s*+:\\s*+ \\{ [^{}]*+ \\} \\s*+,\\s*+ \"values?\" \\s*+:\\s*+ \\[ |"
             "\"values?\" [\\s:[]++ \\d{10} [\\d.]*+ ,\\s*+ \" )",
         .options = REGEX_SPACED};
-    return regex_test(&opening, str_from(head, preamble_length(head))) ? BID_CERTAIN : BID_NONE;
+    struct str json = str_from(head, preamble_length(head));
+    return (str_starts(json, "{") || str_starts(json, "[")) && regex_test(&opening, json)
+               ? BID_CERTAIN
+               : BID_NONE;
 }
 
 const struct format prometheus_format = {"Prometheus query", SOURCE_MONITOR, bid, parse};

@@ -73,9 +73,7 @@ static struct rules *rules_with(const char *json)
 static char *report_on(struct evidence *evidence)
 {
     struct diagnosis *diagnosis = diagnose(test_rules(), NULL, evidence->source, &evidence, 1);
-    cJSON *run = run_json(diagnosis);
-    char *text = cJSON_PrintUnformatted(run);
-    cJSON_Delete(run);
+    char *text = cJSON_PrintUnformatted(run_json(&diagnosis->arena, diagnosis));
     diagnosis_free(diagnosis);
     evidence_free(evidence);
     return text;

@@ -28,7 +28,9 @@ static struct buf report_of(struct str bytes, size_t block_bytes)
 {
     struct buf json = {0};
     struct report *report = report_new(false);
-    report_add_run(report, record_new(analyze_bytes(test_rules(), bytes, block_bytes), false));
+    cJSON *run = analyze_bytes(test_rules(), bytes, block_bytes);
+    report_add_run(report, record_new(run, false));
+    cJSON_Delete(run);
     report_render(report, REPORT_JSON, (struct report_style){0}, &json);
     report_free(report);
     return json;

@@ -20,8 +20,8 @@ static cJSON *redacted(cJSON *value)
 static void check_path(const char *key, const char *text, const char *expected)
 {
     static struct regex folder = {.pattern = "\\[dir-[0-9a-f]{10}\\]"};
-    cJSON *object = json_new_object();
-    json_add_string(object, key, text);
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddStringToObject(object, key, text);
     struct str rest = str_of(json_string(redacted(object), key));
     struct buf shape = {0};
     for (struct match match; regex_find(&folder, rest, 0, &match); rest = str_from(rest, match.end))
@@ -180,8 +180,8 @@ static void a_patch_is_spared_only_if_nothing_in_it_was_masked(void **state)
     (void)state;
     static const char patch[] = "whyoom: id\n\n--- a/x.py\n+\tload('/data/ada/w.pt')\r\n";
     for (int redact = 0; redact < 2; redact++) {
-        cJSON *run = json_new_object();
-        json_add_string(run, "diff", strstr(patch, "---"));
+        cJSON *run = cJSON_CreateObject();
+        cJSON_AddStringToObject(run, "diff", strstr(patch, "---"));
         sanitize_json(run, redact);
         assert_int_equal(sanitize_spared_patch(run, patch), !redact);
         cJSON_Delete(run);

@@ -4,13 +4,12 @@
 #include "report/store/json_print.h"
 #include "tests/support/unit.h"
 
-static void expect_printed(cJSON *value, const char *wanted)
+static void expect_printed(const cJSON *value, const char *wanted)
 {
     struct buf text = {0};
     json_print(&text, value, 0);
     assert_string_equal(text.ptr, wanted);
     buf_free(&text);
-    cJSON_Delete(value);
 }
 
 static void parsed_values_print_as_they_were_written(void **state)
@@ -21,19 +20,26 @@ static void parsed_values_print_as_they_were_written(void **state)
         "{\"\": \"\", \"a\": null, \"b\": true, \"c\": false, \"d\": []}",
         "{\n  \"rows\": [[1, 2], [3]],\n  \"list\": [\n    {\"text\": \"a\\\"b\\n\"}\n  ]\n}",
     };
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        expect_printed(json_parse(str_of(texts[i]), NULL), texts[i]);
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        cJSON *value = json_parse(str_of(texts[i]), NULL);
+        expect_printed(value, texts[i]);
+        cJSON_Delete(value);
+    }
 }
 
 static void constant_keys_and_rows_are_kept(void **state)
 {
     (void)state;
     static const char keys[][2] = {"a", "b", "c"};
-    cJSON *object = json_new_object();
-    json_add(object, keys[2], json_new_rows((double[]){1, 2.5, NAN, 4}, 2, 2));
-    json_add(object, keys[0], json_new_rows(NULL, 0, 3));
+    struct arena arena = {0};
+    cJSON *object = json_new_object(&arena);
+    cJSON *rows = json_add_array(object, keys[2]);
+    json_append_row(rows, (double[]){1, 2.5}, 2);
+    json_append_row(rows, (double[]){NAN, 4}, 2);
+    json_add_array(object, keys[0]);
     json_add_string(object, keys[1], "x");
     expect_printed(object, "{\n  \"c\": [[1, 2.5], [null, 4]],\n  \"a\": [],\n  \"b\": \"x\"\n}");
+    arena_free(&arena);
 }
 
 int main(void)
