@@ -1,7 +1,5 @@
 #include "analyzers/diagnose.h"
 
-#include <stdlib.h>
-
 #include "analyzers/cause/onset.h"
 #include "analyzers/code/code.h"
 #include "analyzers/fit/footprint.h"
@@ -128,7 +126,10 @@ struct diagnosis *diagnose(const struct rules *rules, const struct surroundings 
                            const char *run_name, struct evidence *const *sources,
                            size_t source_count)
 {
-    struct diagnosis *run = xcalloc(1, sizeof *run);
+    enum { USUAL_BYTES = 32 * 1024 }; /* of a run without a crash, with its JSON */
+    struct arena arena = arena_starting_at(USUAL_BYTES);
+    struct diagnosis *run = arena_alloc(&arena, 1, sizeof *run);
+    run->arena = arena;
     run->name = run_name;
     run->sources = sources;
     run->source_count = source_count;
@@ -147,5 +148,4 @@ void diagnosis_free(struct diagnosis *diagnosis)
 {
     if (diagnosis)
         arena_free(&diagnosis->arena);
-    free(diagnosis);
 }

@@ -24,7 +24,7 @@ struct batch {
     struct runs runs;
     struct peers good;
     struct peers *siblings; /* one for each run */
-    bool takes_those_with_siblings;
+
     struct record **records; /* one for each run */
 };
 
@@ -110,11 +110,8 @@ static void sort_out(struct batch *batch, struct finding *finding)
 }
 
 /* Runs on the workers, and frees the run's evidence. */
-static void diagnose_run(void *context, size_t index)
+static void diagnose_run(struct batch *batch, size_t index)
 {
-    struct batch *batch = context;
-    if ((batch->siblings[index].list.count > 0) != batch->takes_those_with_siblings)
-        return;
     const struct run *run = &batch->runs.list.items[index];
     struct surroundings around = {&batch->code,
                                   batch->good.list.count ? batch->good : batch->siblings[index]};
@@ -128,16 +125,29 @@ static void diagnose_run(void *context, size_t index)
         evidence_free(run->sources[i]);
 }
 
+static void diagnose_if_it_has_siblings(void *context, size_t index)
+{
+    struct batch *batch = context;
+    if (batch->siblings[index].list.count)
+        diagnose_run(batch, index);
+}
+
+static void diagnose_if_it_is_left(void *context, size_t index)
+{
+    struct batch *batch = context;
+    if (!batch->records[index])
+        diagnose_run(batch, index);
+}
+
 static void diagnose_runs(struct batch *batch)
 {
     size_t count = batch->runs.list.count;
     batch->records = arena_alloc(&batch->arena, count, sizeof(struct record *));
-    batch->siblings = siblings_find(&batch->arena, batch->options->input.rules, &batch->runs);
+    batch->siblings =
+        siblings_find(&batch->arena, batch->options->input.rules, batch->pool, &batch->runs);
     /* First, while the evidence that they borrow is still there. */
-    batch->takes_those_with_siblings = true;
-    pool_for_each(batch->pool, count, diagnose_run, batch);
-    batch->takes_those_with_siblings = false;
-    pool_for_each(batch->pool, count, diagnose_run, batch);
+    pool_for_each(batch->pool, count, diagnose_if_it_has_siblings, batch);
+    pool_for_each(batch->pool, count, diagnose_if_it_is_left, batch);
     for (size_t i = 0; i < count; i++)
         report_add_run(batch->report, batch->records[i]);
     for (size_t i = 0; i < batch->runs.left_out.count; i++) {
@@ -184,7 +194,7 @@ struct report *batch_run(const struct batch_options *options, struct pool *pool)
     for (size_t i = 0; i < findings.count; i++)
         sort_out(&batch, &findings.items[i]);
     findings_free(&findings);
-    batch.runs = runs_assemble(options->input.rules, batch.inputs.items, batch.inputs.count,
+    batch.runs = runs_assemble(options->input.rules, pool, batch.inputs.items, batch.inputs.count,
                                options->grouping);
     report_problems(&batch);
     free(batch.inputs.items);

@@ -87,11 +87,23 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return text;
 }
 
+void arena_absorb(struct arena *arena, struct arena *other)
+{
+    struct arena_page **end = &other->page;
+    while (*end)
+        end = &(*end)->previous;
+    *end = arena->page;
+    *arena = *other;
+    *other = (struct arena){0};
+}
+
 void arena_free(struct arena *arena)
 {
-    while (arena->page) {
-        struct arena_page *previous = arena->page->previous;
-        free(arena->page);
-        arena->page = previous;
+    struct arena_page *page = arena->page;
+    arena->page = NULL; /* first, since it may lie in one of its own pages */
+    while (page) {
+        struct arena_page *previous = page->previous;
+        free(page);
+        page = previous;
     }
 }

@@ -26,6 +26,8 @@ NEVER_NULL char *arena_copy(struct arena *arena, struct str text);
 NEVER_NULL PRINTF_LIKE(2, 3) char *arena_printf(struct arena *arena, const char *format, ...);
 NEVER_NULL PRINTF_LIKE(2, 0) char *arena_vprintf(struct arena *arena, const char *format,
                                                  va_list arguments);
+/* Moves all of the other's blocks into it. */
+void arena_absorb(struct arena *arena, struct arena *other);
 void arena_free(struct arena *arena);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/list.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void *list_enlarge(struct arena *arena, void *items, size_t count, size_t *capacity,
@@ -11,4 +12,16 @@ void *list_enlarge(struct arena *arena, void *items, size_t count, size_t *capac
         return xrealloc(items, *capacity, item_bytes);
     void *larger = arena_alloc(arena, *capacity, item_bytes);
     return count ? memcpy(larger, items, count * item_bytes) : larger;
+}
+
+void list_sort(void *items, size_t count, size_t item_bytes,
+               int (*compare)(const void *, const void *))
+{
+    const char *bytes = items;
+    size_t sorted = 1;
+    while (sorted < count &&
+           compare(bytes + (sorted - 1) * item_bytes, bytes + sorted * item_bytes) <= 0)
+        sorted++;
+    if (sorted < count)
+        qsort(items, count, item_bytes, compare);
 }

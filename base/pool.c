@@ -8,6 +8,7 @@
 #include "base/thread.h"
 
 enum { TASKS_IN_RESERVE = 4 }; /* for each worker */
+enum { SLICE_TASKS = 1024 };
 
 struct task {
     void (*run)(void *argument);
@@ -147,4 +148,29 @@ void pool_for_each(struct pool *pool, size_t count, void (*run)(void *context, s
     if (!alloc_try(share_loop, &loop))
         pool->ran_short = true;
     wait_for_tasks(pool);
+}
+
+struct slices {
+    void (*run)(void *context, struct arena *arena, size_t index);
+    void *context;
+    size_t task_count;
+    struct arena *arenas;
+};
+
+static void run_slice(void *context, size_t slice)
+{
+    const struct slices *slices = context;
+    for (size_t i = slice * SLICE_TASKS; i < MIN((slice + 1) * SLICE_TASKS, slices->task_count);
+         i++)
+        slices->run(slices->context, &slices->arenas[slice], i);
+}
+
+void pool_for_many(struct pool *pool, struct arena *arena, size_t count,
+                   void (*run)(void *context, struct arena *arena, size_t index), void *context)
+{
+    size_t slice_count = (count + SLICE_TASKS - 1) / SLICE_TASKS;
+    struct slices slices = {run, context, count, arena_alloc(arena, slice_count, sizeof *arena)};
+    pool_for_each(pool, slice_count, run_slice, &slices);
+    for (size_t i = 0; i < slice_count; i++)
+        arena_absorb(arena, &slices.arenas[i]);
 }

@@ -3,8 +3,7 @@
 #ifndef WHYOOM_BASE_POOL_H
 #define WHYOOM_BASE_POOL_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/arena.h"
 
 struct pool;
 
@@ -18,5 +17,10 @@ bool pool_wants_work(struct pool *pool);
 /* Calls `run` for each index below `count`, and works until every task is done. */
 void pool_for_each(struct pool *pool, size_t count, void (*run)(void *context, size_t index),
                    void *context);
+
+/* The same for very many small tasks, which go in slices. What they put in the arena that they are
+ * given ends up in `arena`. */
+void pool_for_many(struct pool *pool, struct arena *arena, size_t count,
+                   void (*run)(void *context, struct arena *arena, size_t index), void *context);
 
 #endif

@@ -65,12 +65,23 @@ bool str_has(struct str text, const char *needle)
     return str_find(text, needle) != STR_NOT_FOUND;
 }
 
+/* Bit 0x20 is all that case changes. */
 bool str_has_nocase(struct str text, const char *needle)
 {
-    size_t len = strlen(needle);
-    for (size_t at = 0; at + len <= text.len; at++)
-        if (len == 0 || (to_lower(text.ptr[at]) == to_lower(needle[0]) &&
-                         str_starts_nocase(str_from(text, at), (struct str){needle, len})))
+    struct str wanted = str_of(needle);
+    size_t at = 0;
+    for (; wanted.len && at + wanted.len - 1 + sizeof(lanes) <= text.len; at += sizeof(lanes)) {
+        lanes ends_match =
+            (lanes)(((lanes_load(text.ptr + at) | 0x20) == (uint8_t)(needle[0] | 0x20)) &
+                    ((lanes_load(text.ptr + at + wanted.len - 1) | 0x20) ==
+                     (uint8_t)(needle[wanted.len - 1] | 0x20)));
+        for (uint32_t bits = lanes_mask(ends_match); bits; bits &= bits - 1)
+            if (str_starts_nocase(str_from(text, at + (size_t)__builtin_ctz(bits)), wanted))
+                return true;
+    }
+    for (; at + wanted.len <= text.len; at++)
+        if (!wanted.len || ((text.ptr[at] | 0x20) == (needle[0] | 0x20) &&
+                            str_starts_nocase(str_from(text, at), wanted)))
             return true;
     return false;
 }
@@ -213,10 +224,14 @@ uint64_t str_hash_letters(uint64_t hash, struct str text)
 
 int str_choice(struct str word, const char *choices)
 {
-    struct str rest = str_of(choices);
-    for (int index = 0; rest.len; index++)
-        if (str_equal(str_cut(&rest, '|'), word))
+    for (int index = 0; choices && *choices; index++) {
+        size_t len = 0;
+        while (choices[len] && choices[len] != '|')
+            len++;
+        if (str_equal((struct str){choices, len}, word))
             return index;
+        choices += len + (choices[len] == '|');
+    }
     return -1;
 }
 

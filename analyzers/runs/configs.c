@@ -14,10 +14,24 @@ static struct piece *run_near(const struct keys *logs, struct str folder)
     return NULL;
 }
 
+static bool seeks_run(const struct piece *piece)
+{
+    bool is_free = piece->leader
+                       ? piece->leader == piece && piece->named && !piece->is_job
+                       : piece->evidence->kind == SOURCE_CONFIG && !piece_fact(piece, "job_id").len;
+    return is_free && piece_is_config(piece) &&
+           (piece->evidence->settings.count || piece->evidence->dials.count);
+}
+
 void join_configs(struct pieces pieces)
 {
     struct keys logs = {0};
     struct piece *end = LIST_END(pieces);
+    bool any = false;
+    for (const struct piece *piece = pieces.items; piece < end; piece++)
+        any |= seeks_run(piece);
+    if (!any)
+        return;
     /* A run's first log in a folder stands for the rest, so a range of one run is one key long. */
     const struct piece *latest = NULL;
     for (struct piece *piece = pieces.items; piece < end; piece++) {
@@ -30,14 +44,7 @@ void join_configs(struct pieces pieces)
     }
     keys_sort(&logs);
     for (struct piece *piece = pieces.items; piece < end; piece++) {
-        bool is_free = piece->leader ? piece->leader == piece && piece->named && !piece->is_job
-                                     : piece->evidence->kind == SOURCE_CONFIG &&
-                                           !piece_fact(piece, "job_id").len;
-        struct piece *leader =
-            is_free && piece_is_config(piece) &&
-                    (piece->evidence->settings.count || piece->evidence->dials.count)
-                ? run_near(&logs, piece->path.folder)
-                : NULL;
+        struct piece *leader = seeks_run(piece) ? run_near(&logs, piece->path.folder) : NULL;
         if (leader) {
             piece->leader = leader;
             piece->evidence->kind = SOURCE_CONFIG;

@@ -24,32 +24,32 @@ static void read_ids(struct piece *piece, const struct match *match)
         piece->path.rank = (int)MIN(rank, EVIDENCE_MAX_RANKS);
 }
 
-static void read_match(struct arena *arena, struct placings *placings, struct piece *piece,
-                       const struct layout *layout, const struct match *match)
+static void read_match(struct arena *arena, struct piece *piece, const struct layout *layout,
+                       const struct match *match)
 {
     bool opens_with_slash = str_starts(match_group(match, 0), "/");
-    struct key key = {str_slice(match->subject, 0, match->start + opens_with_slash),
-                      match_named(match, "job"), piece};
+    struct str job = match_named(match, "job");
     piece->role = MAX(piece->role, layout->role);
     read_ids(piece, match);
-    if (key.label.len == 0)
+    if (job.len == 0)
         return;
+    struct seat *seat = arena_take(arena, 1, sizeof *seat);
+    *seat = (struct seat){str_slice(match->subject, 0, match->start + opens_with_slash), job,
+                          layout->owns_folder, piece->seats};
+    piece->seats = seat;
     piece->layout = layout;
-    keys_add(arena, &placings->jobs, key);
-    if (layout->owns_folder)
-        keys_add(arena, &placings->folders, (struct key){key.folder, str_of(""), piece});
 }
 
 /* Whoever names docs/ wants it read, so only what lies below the named folder can be a quote. */
-static void read_path(const struct rules *rules, struct arena *arena, struct placings *placings,
-                      struct piece *piece, size_t root_bytes)
+static void read_path(const struct rules *rules, struct arena *arena, struct piece *piece,
+                      size_t root_bytes)
 {
     struct str path = {piece->path.folder.ptr, piece->path.folder.len + piece->path.file.len};
     for (size_t i = 0; i < rules_count(rules, SECTION_LAYOUTS); i++) {
         const struct layout *layout = rules_at(rules, SECTION_LAYOUTS, i);
         struct match match;
         if (layout->role != LAYOUT_QUOTES && regex_find(layout->path, path, 0, &match))
-            read_match(arena, placings, piece, layout, &match);
+            read_match(arena, piece, layout, &match);
         else if (layout->role == LAYOUT_QUOTES && !piece->named &&
                  regex_test(layout->path, str_from(str_of(piece->evidence->source), root_bytes)))
             piece->role = LAYOUT_QUOTES;
@@ -76,19 +76,28 @@ static void leave_out_copies(const struct keys *jobs)
     }
 }
 
-struct placings layouts_read(const struct rules *rules, struct pieces pieces,
-                             const struct run_input *inputs)
+void layouts_read(const struct rules *rules, struct arena *arena, struct piece *piece,
+                  size_t root_bytes)
+{
+    piece->is_job = piece->evidence->kind == SOURCE_JOB;
+    read_path(rules, arena, piece, root_bytes);
+    if (piece->role == LAYOUT_QUOTES ||
+        (piece->role == LAYOUT_CODE && !piece->named && !piece_is_config(piece))) {
+        piece->leader = NULL;
+        piece->role = LAYOUT_QUOTES;
+        piece->evidence->problems.count = 0;
+    }
+}
+
+struct placings layouts_place(struct pieces pieces)
 {
     struct placings placings = {0};
-    for (size_t i = 0; i < pieces.count; i++) {
-        struct piece *piece = &pieces.items[i];
-        piece->is_job = piece->evidence->kind == SOURCE_JOB;
-        read_path(rules, pieces.arena, &placings, piece, inputs[i].root_bytes);
-        if (piece->role == LAYOUT_QUOTES ||
-            (piece->role == LAYOUT_CODE && !piece->named && !piece_is_config(piece))) {
-            piece->leader = NULL;
-            piece->role = LAYOUT_QUOTES;
-            piece->evidence->problems.count = 0;
+    for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
+        for (const struct seat *seat = piece->seats; seat; seat = seat->next) {
+            keys_add(pieces.arena, &placings.jobs, (struct key){seat->folder, seat->job, piece});
+            if (seat->owns_folder)
+                keys_add(pieces.arena, &placings.folders,
+                         (struct key){seat->folder, str_of(""), piece});
         }
     }
     keys_sort(&placings.jobs);

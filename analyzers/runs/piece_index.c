@@ -1,5 +1,5 @@
 /* The sorted index that keeps grouping within n log n, and the chains of leaders. */
-#include <stdlib.h>
+
 #include <string.h>
 
 #include "analyzers/runs/pieces.h"
@@ -31,8 +31,7 @@ void keys_add(struct arena *arena, struct keys *keys, struct key key)
 
 void keys_sort(struct keys *keys)
 {
-    if (keys->list.count > 1)
-        qsort(keys->list.items, keys->list.count, sizeof *keys->list.items, compare_entries);
+    LIST_SORT(keys->list, compare_entries);
 }
 
 /* The number of entries that are before the key or, with `or_equal`, not after it. */

@@ -6,12 +6,21 @@
 #include "analyzers/runs/runs.h"
 #include "rules/loader/model.h"
 
+/* Where a layout puts a piece. */
+struct seat {
+    struct str folder;
+    struct str job;
+    bool owns_folder;
+    const struct seat *next;
+};
+
 struct piece {
     struct evidence *evidence;
     struct path_reading path;
     struct piece *leader;        /* stands for its run, and is its own leader; NULL: left out */
     const struct layout *layout; /* the last that names its job; or NULL */
-    struct str hint;             /* in its path, and perhaps its job's id */
+    const struct seat *seats;
+    struct str hint; /* in its path, and perhaps its job's id */
     enum layout_role role;
     bool named;
     bool is_job; /* of a leader: a layout or a table says that its run is a job */
@@ -67,9 +76,11 @@ struct placings {
     struct keys folders; /* that one job owns */
 };
 
-/* Gives each piece its role and ids, and leaves out what only quotes or copies a job. */
-struct placings layouts_read(const struct rules *rules, struct pieces pieces,
-                             const struct run_input *inputs);
+/* Gives the piece its role, ids and seats, and leaves it out if it only quotes a job. */
+void layouts_read(const struct rules *rules, struct arena *arena, struct piece *piece,
+                  size_t root_bytes);
+/* Leaves out the copies of jobs. */
+struct placings layouts_place(struct pieces pieces);
 void join_github_steps(struct pieces pieces);
 void join_log_parts(struct pieces pieces);
 void join_layouts(struct pieces pieces, const struct placings *placings);

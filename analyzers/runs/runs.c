@@ -1,7 +1,5 @@
 #include "analyzers/runs/runs.h"
 
-#include <stdlib.h>
-
 #include "analyzers/runs/pieces.h"
 
 bool piece_is_config(const struct piece *piece)
@@ -37,10 +35,9 @@ static void settle_leaders(struct pieces pieces)
             piece->leader = NULL;
 }
 
-static void join_automatically(const struct rules *rules, struct pieces pieces,
-                               const struct run_input *inputs)
+static void join_automatically(struct pieces pieces)
 {
-    struct placings placings = layouts_read(rules, pieces, inputs);
+    struct placings placings = layouts_place(pieces);
     set_configs_aside(pieces);
     join_github_steps(pieces);
     join_log_parts(pieces);
@@ -163,7 +160,7 @@ static void collect_runs(struct runs *runs, struct pieces pieces, enum grouping 
         else
             LIST_PUSH(&runs->arena, runs->left_out, piece->evidence);
     }
-    qsort(members, count, sizeof(struct piece *), compare_sources);
+    list_sort(members, count, sizeof(struct piece *), compare_sources);
     struct evidence **sources = arena_alloc(&runs->arena, count, sizeof(struct evidence *));
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && members[end]->leader == members[first]->leader; end++)
@@ -174,21 +171,36 @@ static void collect_runs(struct runs *runs, struct pieces pieces, enum grouping 
     }
 }
 
-struct runs runs_assemble(const struct rules *rules, const struct run_input *inputs, size_t count,
-                          enum grouping grouping)
+struct piece_maker {
+    const struct rules *rules;
+    const struct run_input *inputs;
+    struct piece *pieces;
+    enum grouping grouping;
+};
+
+static void make_piece(void *context, struct arena *arena, size_t index)
+{
+    const struct piece_maker *maker = context;
+    struct run_input input = maker->inputs[index];
+    struct piece *piece = &maker->pieces[index];
+    *piece = (struct piece){.evidence = input.evidence,
+                            .named = input.named,
+                            .path = path_read(arena, input.evidence->source),
+                            .leader = piece};
+    if (maker->grouping == GROUP_AUTO)
+        layouts_read(maker->rules, arena, piece, input.root_bytes);
+}
+
+struct runs runs_assemble(const struct rules *rules, struct pool *pool,
+                          const struct run_input *inputs, size_t count, enum grouping grouping)
 {
     struct runs runs = {0};
     struct arena scratch = {0};
-    struct pieces pieces = {&scratch, arena_alloc(&scratch, count, sizeof(struct piece)), count};
-    for (size_t i = 0; i < count; i++)
-        pieces.items[i] = (struct piece){
-            .evidence = inputs[i].evidence,
-            .named = inputs[i].named,
-            .path = path_read(&scratch, inputs[i].evidence->source),
-            .leader = &pieces.items[i],
-        };
+    struct pieces pieces = {&scratch, arena_take(&scratch, count, sizeof(struct piece)), count};
+    pool_for_many(pool, &scratch, count, make_piece,
+                  &(struct piece_maker){rules, inputs, pieces.items, grouping});
     if (grouping == GROUP_AUTO)
-        join_automatically(rules, pieces, inputs);
+        join_automatically(pieces);
     else if (grouping == GROUP_FILE)
         join_rows_of_tables(pieces);
     else
@@ -206,8 +218,11 @@ void runs_free(struct runs *runs)
 
 int rank_in_name(const char *source)
 {
-    enum { USUAL_BYTES = 512 };
-    struct arena arena = arena_starting_at(USUAL_BYTES);
+    struct str path = str_of(source);
+    if (!str_has_nocase(path, "rank") && !str_has_nocase(path, "workerlog") &&
+        !str_has(path, "attempt_"))
+        return -1;
+    struct arena arena = {0};
     int rank = path_read(&arena, source).rank;
     arena_free(&arena);
     return rank;

@@ -3,6 +3,7 @@
 #ifndef WHYOOM_ANALYZERS_RUNS_RUNS_H
 #define WHYOOM_ANALYZERS_RUNS_RUNS_H
 
+#include "base/pool.h"
 #include "parser/evidence/evidence.h"
 #include "rules/loader/rules.h"
 
@@ -33,8 +34,8 @@ int rank_in_name(const char *source);
 
 /* `inputs` must be sorted by source, and their evidence is borrowed. Evidence that has no rank gets
  * the one that its name gives, and likewise the ids of its job. */
-struct runs runs_assemble(const struct rules *rules, const struct run_input *inputs, size_t count,
-                          enum grouping grouping);
+struct runs runs_assemble(const struct rules *rules, struct pool *pool,
+                          const struct run_input *inputs, size_t count, enum grouping grouping);
 void runs_free(struct runs *runs);
 
 #endif

@@ -1,7 +1,5 @@
 #include "analyzers/runs/siblings.h"
 
-#include <stdlib.h>
-
 #include "analyzers/fit/changes.h"
 #include "analyzers/job/survival.h"
 
@@ -49,20 +47,29 @@ static int compare_members(const void *left, const void *right)
     return (a->run > b->run) - (a->run < b->run);
 }
 
-static struct member member_of(struct arena *arena, const struct rules *rules,
-                               const struct runs *runs, size_t index)
+struct member_maker {
+    const struct rules *rules;
+    const struct runs *runs;
+    struct member *members;
+};
+
+static void make_member(void *context, struct arena *arena, size_t index)
 {
-    const struct run *run = &runs->list.items[index];
+    const struct member_maker *maker = context;
+    const struct run *run = &maker->runs->list.items[index];
+
     struct profile profile =
-        profile_of_run(arena, rules, run->sources, run->source_count, fatal_failure(run));
+        profile_of_run(arena, maker->rules, run->sources, run->source_count, fatal_failure(run));
     profile.name = run->name;
     profile.curve = profile.died ? NULL : profile.curve;
     for (size_t i = 0; i < profile.values.count; i++)
         profile.values.items[i].at = (struct origin){0};
-    return (struct member){profile.fitted || profile.died ? hash_job(&profile) : 0, index, profile};
+    maker->members[index] =
+        (struct member){profile.fitted || profile.died ? hash_job(&profile) : 0, index, profile};
 }
 
-struct peers *siblings_find(struct arena *arena, const struct rules *rules, const struct runs *runs)
+struct peers *siblings_find(struct arena *arena, const struct rules *rules, struct pool *pool,
+                            const struct runs *runs)
 {
     size_t count = runs->list.count;
     struct peers *peers = arena_alloc(arena, count, sizeof *peers);
@@ -71,10 +78,9 @@ struct peers *siblings_find(struct arena *arena, const struct rules *rules, cons
         any_died = fatal_failure(&runs->list.items[i]) != NULL;
     if (count < 2 || !any_died)
         return peers;
-    struct member *members = arena_alloc(arena, count, sizeof *members);
-    for (size_t i = 0; i < count; i++)
-        members[i] = member_of(arena, rules, runs, i);
-    qsort(members, count, sizeof *members, compare_members);
+    struct member *members = arena_take(arena, count, sizeof *members);
+    pool_for_many(pool, arena, count, make_member, &(struct member_maker){rules, runs, members});
+    list_sort(members, count, sizeof *members, compare_members);
     for (size_t i = 0; i < count; i++) {
         const struct member *own = &members[i];
         for (size_t j = i - MIN(i, NEIGHBOURS);

@@ -7,7 +7,7 @@
 
 /* One for each run, in the arena. Only a run that died has any. They borrow from the evidence of
  * the runs that have none. */
-struct peers *siblings_find(struct arena *arena, const struct rules *rules,
+struct peers *siblings_find(struct arena *arena, const struct rules *rules, struct pool *pool,
                             const struct runs *runs);
 
 #endif

@@ -1,7 +1,7 @@
 #include "parser/evidence/evidence.h"
 
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 
 enum { REMARK_BYTES = 512 };
@@ -10,8 +10,9 @@ enum { FIRST_PAGE_BYTES = 608 };
 
 struct evidence *evidence_new(const char *source)
 {
-    struct evidence *evidence = xcalloc(1, sizeof *evidence);
-    evidence->arena = arena_starting_at(FIRST_PAGE_BYTES);
+    struct arena arena = arena_starting_at(sizeof(struct evidence) + FIRST_PAGE_BYTES);
+    struct evidence *evidence = arena_alloc(&arena, 1, sizeof *evidence);
+    evidence->arena = arena;
     evidence->source = arena_copy(&evidence->arena, str_of(source));
     evidence->format = "log";
     evidence->rank = -1;
@@ -27,7 +28,6 @@ void evidence_free(struct evidence *evidence)
         evidence_free(evidence->rows.items[i]);
     arena_free(&evidence->overflow_arena);
     arena_free(&evidence->arena);
-    free(evidence);
 }
 
 struct failure *evidence_add_failure(struct evidence *evidence, int64_t line)

@@ -1,4 +1,5 @@
 /* Opens what the user named, and walks folders. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +16,8 @@ struct visit {
     struct reading *reading;
     int depth;
     size_t root_bytes;
-    struct buf path;
+    bool is_regular; /* by the listing, on the systems where that tells */
+    char path[];
 };
 
 static void read_stream(struct item item, struct stream *stream)
@@ -49,14 +51,18 @@ static void read_file(struct item item, const struct stat *status, int open_flag
 
 static void visit_path(void *argument);
 
-static void add_visit(const struct item *folder, int depth, const char *name)
+static void add_visit(const struct item *folder, int depth, const struct dirent *entry)
 {
-    struct visit *visit = xcalloc(1, sizeof *visit);
-    visit->reading = folder->reading;
-    visit->depth = depth;
-    bool has_slash = str_ends(str_of(folder->source), "/");
-    buf_printf(&visit->path, "%s%s%s", folder->source, has_slash ? "" : "/", name);
-    visit->root_bytes = folder->named ? visit->path.len - strlen(name) : folder->root_bytes;
+    struct str above = str_of(folder->source);
+    above.len -= str_ends(above, "/");
+    size_t name_bytes = strlen(entry->d_name) + 1;
+    struct visit *visit = xmalloc(sizeof *visit + above.len + 1 + name_bytes);
+    *visit =
+        (struct visit){folder->reading, depth, folder->named ? above.len + 1 : folder->root_bytes,
+                       entry->d_type == DT_REG};
+    memcpy(visit->path, above.ptr, above.len);
+    visit->path[above.len] = '/';
+    memcpy(visit->path + above.len + 1, entry->d_name, name_bytes);
     pool_add(folder->reading->pool, visit_path, visit);
 }
 
@@ -74,7 +80,7 @@ static void read_folder(const struct item *folder, int depth)
     }
     for (const struct dirent *entry; (errno = 0, entry = readdir(listing));)
         if (str_index(str_of(entry->d_name), unvisited, COUNT_OF(unvisited)) < 0)
-            add_visit(folder, depth + 1, entry->d_name);
+            add_visit(folder, depth + 1, entry);
     if (errno)
         found_problem(folder, "%s", strerror(errno));
     closedir(listing);
@@ -95,27 +101,45 @@ static bool is_stopped(const struct reading *reading)
 }
 
 /* A link is never followed: what it points to is either read anyway, or outside the tree. */
+enum { VISIT_FLAGS = O_NOFOLLOW | O_NONBLOCK };
+
+/* `descriptor` is negative if it has not been opened. */
+static void read_found(struct item item, int descriptor, int depth)
+{
+    struct stat status;
+    if ((descriptor < 0 ? lstat(item.source, &status) : fstat(descriptor, &status)) != 0) {
+        found_unreadable(&item, strerror(errno));
+    } else if (S_ISDIR(status.st_mode)) {
+        if (!found_excluded(&item))
+            read_folder(&item, depth);
+    } else if (!S_ISREG(status.st_mode)) {
+        found_nothing_to_read(&item);
+    } else if (!is_ignored(item.reading->options, &status)) {
+        item.size_bytes = status.st_size;
+        if (found_excluded(&item))
+            return;
+        if (descriptor < 0)
+            read_file(item, &status, VISIT_FLAGS);
+        else
+            read_descriptor(item, descriptor, &status);
+    }
+}
+
 static void visit_path(void *argument)
 {
     struct visit *visit = argument;
     struct item item = {
-        .reading = visit->reading, .source = visit->path.ptr, .root_bytes = visit->root_bytes};
-    struct stat status;
+        .reading = visit->reading, .source = visit->path, .root_bytes = visit->root_bytes};
     if (is_stopped(visit->reading)) {
         visit->reading->left_unread = true;
-    } else if (lstat(item.source, &status) != 0) {
-        found_unreadable(&item, strerror(errno));
-    } else if (S_ISDIR(status.st_mode)) {
-        if (!found_excluded(&item))
-            read_folder(&item, visit->depth);
-    } else if (!S_ISREG(status.st_mode)) {
-        found_nothing_to_read(&item);
-    } else if (!is_ignored(visit->reading->options, &status)) {
-        item.size_bytes = status.st_size;
-        if (!found_excluded(&item))
-            read_file(item, &status, O_NOFOLLOW | O_NONBLOCK);
+    } else {
+        /* Opening it first spares the system a second walk along the path. */
+        int descriptor =
+            visit->is_regular ? open(item.source, O_RDONLY | O_NOCTTY | VISIT_FLAGS) : -1;
+        read_found(item, descriptor, visit->depth);
+        if (descriptor >= 0)
+            close(descriptor);
     }
-    buf_free(&visit->path);
     free(visit);
 }
 

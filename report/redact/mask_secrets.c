@@ -102,19 +102,27 @@ enum { OPENING_BYTES = 3, OPENING_HASH_BITS = 13 };
 static uint16_t rules_by_opening[1 << OPENING_HASH_BITS];
 _Static_assert(COUNT_OF(rules) <= 16, "a rule needs a bit of its own");
 
-static uint32_t hash_opening(const char *text)
+/* Of the last three bytes that were shifted into the word. */
+static uint32_t hash_opening(uint32_t bytes)
 {
-    uint32_t bytes = 0;
-    for (size_t i = 0; i < OPENING_BYTES; i++)
-        bytes = bytes << 8 | (unsigned char)text[i] | 0x20U;
-    return bytes * 0x9E3779B1U >> (32 - OPENING_HASH_BITS);
+    return (bytes | 0x202020U) * (0x9E3779B1U << 8) >> (32 - OPENING_HASH_BITS);
+}
+
+static uint32_t shift_in(uint32_t bytes, char next)
+{
+    return bytes << 8 | (unsigned char)next;
 }
 
 static void index_hints(void)
 {
-    for (size_t r = 0; r < COUNT_OF(rules); r++)
-        for (size_t i = 0; i < COUNT_OF(rules[r].hints) && rules[r].hints[i]; i++)
-            rules_by_opening[hash_opening(rules[r].hints[i])] |= (uint16_t)(1U << r);
+    for (size_t r = 0; r < COUNT_OF(rules); r++) {
+        for (size_t i = 0; i < COUNT_OF(rules[r].hints) && rules[r].hints[i]; i++) {
+            uint32_t bytes = 0;
+            for (size_t at = 0; at < OPENING_BYTES; at++)
+                bytes = shift_in(bytes, rules[r].hints[i][at]);
+            rules_by_opening[hash_opening(bytes)] |= (uint16_t)(1U << r);
+        }
+    }
 }
 
 /* A bit for each rule whose hint the text may hold: one pass in place of sixty searches. */
@@ -123,8 +131,11 @@ static unsigned candidate_rules(struct str text)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, index_hints);
     unsigned candidates = 0;
-    for (size_t at = 0; at + OPENING_BYTES <= text.len; at++)
-        candidates |= rules_by_opening[hash_opening(text.ptr + at)];
+    uint32_t bytes = 0;
+    for (size_t at = 0; at < text.len; at++) {
+        bytes = shift_in(bytes, text.ptr[at]);
+        candidates |= rules_by_opening[hash_opening(bytes)];
+    }
     return candidates;
 }
 

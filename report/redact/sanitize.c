@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "base/lanes.h"
 #include "base/text.h"
 #include "report/redact/mask_fields.h"
 
@@ -22,16 +23,24 @@ static const char *const vocabulary_keys[] = {
     "basis",    "quantity",  "axis",   "trend",     "at",        "cause_confidence", "remedies",
     "ruled_out"};
 
+static bool is_plain_ascii(struct str text)
+{
+    size_t at = 0;
+    while (at + sizeof(lanes) <= text.len &&
+           !lanes_any((lanes)((lanes)(lanes_load(text.ptr + at) - ' ') > '~' - ' ')))
+        at += sizeof(lanes);
+    while (at < text.len && text.ptr[at] >= ' ' && text.ptr[at] <= '~')
+        at++;
+    return at == text.len;
+}
+
 /* A run names its files again and again. */
 static bool is_plainly_harmless(struct sanitizer *sanitizer, struct str text)
 {
     struct str *latest = &sanitizer->harmless[text.len % COUNT_OF(sanitizer->harmless)];
     if (sanitizer->redact || str_equal(text, *latest))
         return !sanitizer->redact;
-    for (size_t i = 0; i < text.len; i++)
-        if ((uint8_t)(text.ptr[i] - ' ') > '~' - ' ')
-            return false;
-    if (may_hold_secret(text))
+    if (!is_plain_ascii(text) || may_hold_secret(text))
         return false;
     *latest = text;
     return true;

@@ -13,7 +13,7 @@ struct packer {
 };
 
 /* Seven bits to a byte, with the sign in the lowest bit. */
-static char *put_integer(char *at, int64_t value)
+static inline char *put_integer(char *at, int64_t value)
 {
     uint64_t bits = value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
     for (; bits >= MORE_BITS; bits >>= 7)
@@ -44,7 +44,7 @@ static const char *take_text(struct packed_cursor *from)
     return text;
 }
 
-static enum packed_kind kind_of(const cJSON *value)
+static inline enum packed_kind kind_of(const cJSON *value)
 {
     double number = value->valuedouble;
     switch (value->type & UINT8_MAX) {
@@ -75,9 +75,10 @@ static bool is_plain(const cJSON *container)
     return true;
 }
 
-static void pack_item(struct packer *packer, const cJSON *value, const char *key)
+/* All but a container's items and its end. */
+static inline void pack_head(struct packer *packer, const cJSON *value, enum packed_kind kind,
+                             const char *key)
 {
-    enum packed_kind kind = kind_of(value);
     bool key_lasts = key && value->type & cJSON_StringIsConst;
     size_t key_bytes = key && !key_lasts ? strlen(key) + 1 : 0;
     size_t text_bytes = kind == PACKED_STRING ? strlen(value->valuestring) + 1 : 0;
@@ -94,17 +95,27 @@ static void pack_item(struct packer *packer, const cJSON *value, const char *key
          : kind == PACKED_REAL  ? put_bytes(at, &value->valuedouble, sizeof(double))
                                 : put_bytes(at, value->valuestring, text_bytes);
     out->len = (size_t)(at - out->ptr);
-    if (kind < PACKED_ARRAY)
-        return;
-    for (const cJSON *item = value->child; item; item = item->next)
-        pack_item(packer, item, kind == PACKED_OBJECT ? item->string : NULL);
-    buf_putc(out, PACKED_END);
+}
+
+static void pack_items(struct packer *packer, const cJSON *container)
+{
+    for (const cJSON *item = container->child; item; item = item->next) {
+        enum packed_kind kind = kind_of(item);
+        pack_head(packer, item, kind, container->type & cJSON_Object ? item->string : NULL);
+        if (kind >= PACKED_ARRAY)
+            pack_items(packer, item);
+    }
+    *buf_reserve(packer->out, 1) = PACKED_END;
+    packer->out->len++;
 }
 
 void json_pack(struct buf *out, const cJSON *value)
 {
-    pack_item(&(struct packer){.out = out}, value ? value : &(cJSON){0}, NULL);
-    buf_resize(out, out->len);
+    /* As the only item of a list, whose end is then taken off. */
+    cJSON lone = value ? *value : (cJSON){0};
+    lone.next = NULL;
+    pack_items(&(struct packer){.out = out}, &(cJSON){.type = cJSON_Array, .child = &lone});
+    buf_resize(out, out->len - 1);
 }
 
 struct packed_item json_unpack_next(struct packed_cursor *from)

@@ -151,13 +151,9 @@ void report_sort(struct report *report)
     if (report->is_sorted)
         return;
     report->is_sorted = true;
-    if (report->runs.count)
-        qsort(report->runs.items, report->runs.count, sizeof(struct record *), compare_runs);
-    if (report->problems.count)
-        qsort(report->problems.items, report->problems.count, sizeof(struct problem),
-              compare_problems);
-    if (report->extras.count)
-        qsort(report->extras.items, report->extras.count, sizeof(struct extra), compare_extras);
+    LIST_SORT(report->runs, compare_runs);
+    LIST_SORT(report->problems, compare_problems);
+    LIST_SORT(report->extras, compare_extras);
     drop_repeated_runs(report);
 }
 

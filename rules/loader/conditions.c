@@ -37,9 +37,9 @@ bool facts_satisfy(const struct facts *facts, const char *condition)
 {
     struct term term;
     for (struct str rest = str_of(condition); condition_next(&rest, &term);) {
-        const char *value = facts_text(facts, term.name);
-        bool holds = value && (term.values.len ? word_is_among(str_of(value), term.values)
-                                               : !word_is(value, "false"));
+        const char *value = term.values.len ? facts_text(facts, term.name) : NULL;
+        bool holds = term.values.len ? value && word_is_among(str_of(value), term.values)
+                                     : facts_hold(facts, term.name);
         if (holds == term.negated)
             return false;
     }

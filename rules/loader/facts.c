@@ -135,6 +135,19 @@ const char *facts_text(const struct facts *facts, struct str name)
     return fact ? member_text(facts, fact) : NULL;
 }
 
+bool facts_hold(const struct facts *facts, struct str name)
+{
+    const struct statement *statement = find_statement(facts, name);
+    const struct fact *fact = statement ? NULL : fact_find(name);
+    const void *member = (const char *)facts + (fact ? fact->offset : 0);
+    if (fact && fact->type == FACT_COUNT)
+        return *(const int64_t *)member > 0;
+    if (fact && (fact->type == FACT_RATIO || fact->type == FACT_SIZE))
+        return !isnan(facts_number(facts, name));
+    const char *text = statement ? statement->value : fact ? member_text(facts, fact) : NULL;
+    return text && strcmp(text, "false") != 0;
+}
+
 double facts_number(const struct facts *facts, struct str name)
 {
     const struct fact *fact = fact_find(name);

@@ -56,6 +56,8 @@ void facts_state_words(struct facts *facts, enum witness witness, const char *wo
 
 /* As a rule sees it: "true", "8", "1.50 GiB". NULL if it is not known. */
 const char *facts_text(const struct facts *facts, struct str name);
+/* Whether it has a text, other than "false". */
+bool facts_hold(const struct facts *facts, struct str name);
 
 /* A ratio, a count, or the bytes of a size. NaN if it is not known. */
 double facts_number(const struct facts *facts, struct str name);

@@ -35,6 +35,8 @@ static void read_process(const struct match *match, int64_t unit_bytes, struct a
 void message_parts_read(const struct match *match, const struct wording *wording,
                         struct arena *arena, struct failure *failure)
 {
+    if (match->group_count == 1)
+        return;
     int64_t unit_bytes = rule_unit_bytes(wording->unit);
     for (int amount = 0; amount < AMOUNT_COUNT; amount++)
         failure->amounts[amount] =

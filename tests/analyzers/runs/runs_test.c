@@ -46,7 +46,9 @@ static void expect_runs_without(const char *expected, const char *left_out)
             LIST_PUSH(&arena, inputs, make_input(&arena, str_cut(&word, '=')));
     if (inputs.count > 1)
         qsort(inputs.items, inputs.count, sizeof *inputs.items, compare_inputs);
-    struct runs runs = runs_assemble(test_rules(), inputs.items, inputs.count, GROUP_AUTO);
+    struct pool *pool = pool_new(1);
+    struct runs runs = runs_assemble(test_rules(), pool, inputs.items, inputs.count, GROUP_AUTO);
+    pool_free(pool);
     struct buf got = {0};
     for (size_t i = 0; i < runs.list.count; i++)
         describe(&got, &runs.list.items[i]);
