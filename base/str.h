@@ -64,6 +64,15 @@ static inline bool str_is(struct str text, const char *word)
     return text.len && word && text.ptr[0] != word[0] ? false : str_equal(text, str_of(word));
 }
 
+/* Names are short and differ early, where a call to strcmp costs more than it saves. */
+static inline bool same_name(const char *a, const char *b)
+{
+    for (; *a == *b; a++, b++)
+        if (!*a)
+            return true;
+    return false;
+}
+
 static inline bool str_starts(struct str text, const char *prefix)
 {
     return str_is(str_slice(text, 0, strlen(prefix)), prefix);

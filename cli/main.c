@@ -4,6 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "cli/live.h"
 #include "cli/message.h"
@@ -22,6 +25,11 @@ static void prepare_process(void)
     signal(SIGXFSZ, SIG_IGN);
     /* We show no local time, but libarchive looks the zone up again for each member of a zip. */
     setenv("TZ", "UTC0", 1);
+#ifdef __GLIBC__
+    /* It would grow a thread's heap by single pages, and hand them back after each file. */
+    enum { HEAP_STEP_BYTES = 4 * 1024 * 1024 };
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+#endif
 }
 
 static enum status print(const struct whyoom *whyoom, const char *text)

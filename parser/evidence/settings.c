@@ -9,7 +9,7 @@ struct setting *settings_find(const struct settings *settings, const char *name)
         if (settings->items[i].name == name)
             return &settings->items[i];
     for (size_t i = 0; i < settings->count; i++)
-        if (settings->items[i].name[0] == name[0] && strcmp(settings->items[i].name, name) == 0)
+        if (same_name(settings->items[i].name, name))
             return &settings->items[i];
     return NULL;
 }

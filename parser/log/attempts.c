@@ -208,7 +208,7 @@ static void weigh_turn(struct attempts *attempts, const struct progress_line *li
     begin_attempt(attempts);
 }
 
-enum progress_event attempts_add_progress(struct attempts *attempts,
+static enum progress_event weigh_progress(struct attempts *attempts,
                                           const struct progress_line *line, int64_t line_number)
 {
     if (line->activity == ACTIVITY_PREPARING)
@@ -233,7 +233,19 @@ enum progress_event attempts_add_progress(struct attempts *attempts,
         adopt_stated(attempts);
     if (attempts->updates++ == 0)
         attempts->first_step_ms = prefix_time_ms(line->text);
-    enum progress_event event = progress_follow(&attempts->progress, line, line_number);
+    return progress_follow(&attempts->progress, line, line_number);
+}
+
+enum progress_event attempts_add_progress(struct attempts *attempts,
+                                          const struct progress_line *line, int64_t line_number)
+{
+    enum progress_event event = PROGRESS_NONE;
+    if (line->activity == ACTIVITY_TRAINING && !attempts->suspicion.line &&
+        attempts->progress.steps >= 0 &&
+        progress_follow_routine(&attempts->progress, line, line_number, &event))
+        attempts->updates++;
+    else
+        event = weigh_progress(attempts, line, line_number);
     attempts->current.raised &= event != PROGRESS_CONTINUED;
     return event;
 }

@@ -20,8 +20,9 @@ static size_t count_strays(struct str text)
     size_t count = 0;
     size_t at = 1;
     for (; at + sizeof(lanes) <= text.len; at += sizeof(lanes)) {
-        lanes strays = strays_after(text.ptr + at - 1);
-        count += lanes_any(strays) ? lanes_sum(strays & 1) : 0;
+        lanes bytes = lanes_load(text.ptr + at);
+        if (lanes_any((lanes)((bytes < ' ') & (bytes != '\n'))))
+            count += lanes_sum(strays_after(text.ptr + at - 1) & 1);
     }
     char padded[1 + sizeof(lanes)] = "";
     struct str last = str_from(text, at - 1);

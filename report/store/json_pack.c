@@ -97,10 +97,31 @@ static inline void pack_head(struct packer *packer, const cJSON *value, enum pac
     out->len = (size_t)(at - out->ptr);
 }
 
+/* Most of a run is its series: short arrays of integers. */
+static bool pack_integers(struct buf *out, const cJSON *array)
+{
+    enum { MOST_ITEMS = 4 };
+    char *at = buf_reserve(out, 2 + (size_t)MOST_ITEMS * (1 + LONGEST_INTEGER_BYTES));
+    *at++ = PACKED_ARRAY | IS_PLAIN;
+    size_t count = 0;
+    for (const cJSON *item = array->child; item; item = item->next) {
+        if (++count > MOST_ITEMS || kind_of(item) != PACKED_INTEGER)
+            return false;
+        *at = PACKED_INTEGER;
+        at = put_integer(at + 1, (int64_t)item->valuedouble);
+    }
+    *at++ = PACKED_END;
+    out->len = (size_t)(at - out->ptr);
+    return true;
+}
+
 static void pack_items(struct packer *packer, const cJSON *container)
 {
     for (const cJSON *item = container->child; item; item = item->next) {
         enum packed_kind kind = kind_of(item);
+        if (kind == PACKED_ARRAY && container->type & cJSON_Array &&
+            pack_integers(packer->out, item))
+            continue;
         pack_head(packer, item, kind, container->type & cJSON_Object ? item->string : NULL);
         if (kind >= PACKED_ARRAY)
             pack_items(packer, item);

@@ -47,12 +47,6 @@ extern const struct key lever_keys[];
 extern const struct section_schema section_schemas[SECTION_COUNT];
 extern const char *const effect_names[EFFECT_COUNT];
 
-/* Every start compares thousands of names, nearly all of which differ in their first letter. */
-static inline bool same_name(const char *a, const char *b)
-{
-    return a[0] == b[0] && strcmp(a, b) == 0;
-}
-
 /* NULL if there is none. */
 const struct key *schema_find_key(const struct key *keys, const char *name);
 

@@ -44,6 +44,8 @@ bool encoding_looks_wide(struct str head)
     enum { SAMPLE_BYTES = 256, FEWEST_BYTES = 8 };
     if (str_starts(head, "\xff\xfe") || str_starts(head, "\xfe\xff"))
         return true;
+    if (!memchr(head.ptr, 0, MIN(head.len, SAMPLE_BYTES)))
+        return false;
     /* Without a byte order mark: nine characters in ten are ASCII beside a NUL. */
     size_t pairs = MIN(head.len, SAMPLE_BYTES) / 2;
     size_t ascii = 0;

@@ -42,7 +42,7 @@ struct str stream_peek(struct stream *stream, size_t wanted_bytes)
         if (held.len)
             memmove(stream->peeked.ptr, held.ptr, held.len);
         stream->peeked_used = 0;
-        buf_resize(&stream->peeked, held.len);
+        stream->peeked.len = held.len;
         fill_peeked(stream, wanted_bytes);
     }
     return str_slice(unread(stream), 0, wanted_bytes);

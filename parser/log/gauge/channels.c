@@ -142,6 +142,7 @@ static void add_sample(struct channels *channels, struct channel *channel,
     series_add(NULL, &channel->series,
                (struct point){(double)place.steps, bytes, bytes, place.line});
     channels->has_series |= is_series(channel);
+    channels->has_new_sample = true;
 }
 
 void channels_add(struct channels *channels, const struct gauge_plan *plan,

@@ -14,6 +14,7 @@ struct channels {
     int64_t process;                   /* as in struct position */
     LIST(struct channel_group) groups; /* by rank, after one for the lines that name none */
     bool has_series;
+    bool has_new_sample; /* since its owner cleared this */
     struct channel *shortcuts[CHANNEL_SHORTCUTS];
 };
 

@@ -122,7 +122,8 @@ static bool read_loose_figures(struct gauges *gauges, struct str line, int64_t n
 {
     /* Labelled readings, where there are any, are the better evidence. */
     gauges->loose.closed |= gauges->channels.has_series;
-    if (!gauges->loose.closed && loose_figures_count_line(&gauges->loose, number) && may_have_any) {
+    if (!gauges->loose.closed && loose_figures_count_line(&gauges->loose, number) && may_have_any &&
+        !gauges->channels.has_new_sample) {
         struct peeled peeled = prefix_peel(line);
         may_have_any = loose_figures_read(&gauges->loose, peeled.text,
                                           (struct sample_place){number, steps, peeled.rank});
@@ -169,11 +170,12 @@ static void read_prints(struct gauges *gauges, const struct gauge_line *line)
 
 void gauges_read(struct gauges *gauges, const struct gauge_line *line)
 {
+    gauges->channels.has_new_sample = false;
+    if (!gauges->wants.text || !read_own_row(gauges, line))
+        read_prints(gauges, line);
     if (gauges->wants.figures)
         line->layout->may_hold_loose_figures =
             read_loose_figures(gauges, line->text, line->number, line->steps, true);
-    if (!gauges->wants.text || !read_own_row(gauges, line))
-        read_prints(gauges, line);
     gauges->wants.text = gauges->own_table.column_count > 0;
 }
 
@@ -190,10 +192,11 @@ bool gauges_can_replay(const struct gauges *gauges, const struct print_layout *l
 void gauges_replay(struct gauges *gauges, struct print_layout *layout, struct str line,
                    int64_t number, int64_t steps)
 {
-    if (gauges->wants.figures)
-        read_loose_figures(gauges, line, number, steps, layout->may_hold_loose_figures);
+    gauges->channels.has_new_sample = false;
     if (layout->print_count)
         prints_replay(&gauges->prints, layout, line.ptr, number, steps);
+    if (gauges->wants.figures)
+        read_loose_figures(gauges, line, number, steps, layout->may_hold_loose_figures);
     if (layout->row != ROW_NONE)
         count_row(gauges, layout);
 }

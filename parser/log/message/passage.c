@@ -90,7 +90,8 @@ int64_t passage_writer(struct str text, size_t literal_offset)
 {
     size_t from = start_for(literal_offset);
     struct str near = str_slice(text, from, literal_offset + PASSAGE_AFTER_BYTES);
-    return prefix_peel(str_from(near, line_start(near, literal_offset - from))).writer;
+    size_t at = literal_offset - from;
+    return prefix_peel(str_slice(near, line_start(near, at), line_end(near, at))).writer;
 }
 
 void passage_build(struct passage *passage, struct str text, size_t literal_offset, bool is_short)

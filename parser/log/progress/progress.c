@@ -71,7 +71,7 @@ static struct counter *open_counter(struct progress *progress, const struct prog
 }
 
 /* An outer bar still counts while an inner one runs. A finished bar was some earlier task. */
-static int64_t count_steps(const struct progress *progress, const struct counter *latest)
+static inline int64_t count_steps(const struct progress *progress, const struct counter *latest)
 {
     int64_t steps = -1;
     for (const struct counter *c = progress->counters;
@@ -174,8 +174,8 @@ static void add_passes(const struct progress *progress, struct counter *counter)
     counter->restarts = true;
 }
 
-static void move_counter(struct progress *progress, struct counter *counter,
-                         const struct progress_line *line, int64_t value)
+static inline void move_counter(struct progress *progress, struct counter *counter,
+                                const struct progress_line *line, int64_t value)
 {
     if (progress->resumed && value > 0 && counter->value == 0 && !line->just_opened &&
         !counter->restarts)
@@ -243,6 +243,17 @@ static enum progress_event follow_training(struct progress *progress,
     return is_new ? PROGRESS_STARTED : PROGRESS_CONTINUED;
 }
 
+static inline void note_line(struct progress *progress, const struct progress_line *line,
+                             int64_t line_number)
+{
+    progress->on_bar = line->style == COUNTER_BAR;
+    progress->names_loss = line->names_loss;
+    progress->line = line_number;
+    progress->quote_len = MIN(line->text.len, PROGRESS_QUOTE_BYTES);
+    /* gcc would inline a bounded memcpy, as a string instruction that is slow to start. */
+    memmove(progress->quote, line->text.ptr, progress->quote_len);
+}
+
 enum progress_event progress_follow(struct progress *progress, const struct progress_line *line,
                                     int64_t line_number)
 {
@@ -251,13 +262,38 @@ enum progress_event progress_follow(struct progress *progress, const struct prog
     enum progress_event event = line->activity == ACTIVITY_TRAINING
                                     ? follow_training(progress, line, line_number)
                                     : PROGRESS_NONE;
-    progress->on_bar = line->style == COUNTER_BAR;
-    progress->names_loss = line->names_loss;
-    progress->line = line_number;
-    progress->quote_len = MIN(line->text.len, PROGRESS_QUOTE_BYTES);
-    /* gcc would inline a bounded memcpy, as a string instruction that is slow to start. */
-    memmove(progress->quote, line->text.ptr, progress->quote_len);
+    note_line(progress, line, line_number);
     return event;
+}
+
+static bool is_in_same_epoch(const struct progress *progress, const struct counter *counter,
+                             const struct progress_line *line)
+{
+    return counter->epoch == progress->epoch &&
+           (line->epoch < 0 ||
+            (line->epoch == progress->epoch &&
+             (line->epoch_total < 0 || line->epoch_total == progress->epoch_total) &&
+             !progress->epoch_finished));
+}
+
+bool progress_follow_routine(struct progress *progress, const struct progress_line *line,
+                             int64_t line_number, enum progress_event *event)
+{
+    struct counter *counter = find_counter(progress, line);
+    if (!counter || !counter->confirmed || counter->is_aside || counter->value <= 0 ||
+        steps_of(counter) == 0 || line->value < counter->value || line->style == COUNTER_TALLY ||
+        progress->interrupted || !is_in_same_epoch(progress, counter, line))
+        return false;
+    progress->has_results |= line->has_results;
+    progress->evaluating = progress->epochs_follow_error = false;
+    counter->line = line_number;
+    *event = line->value > counter->value ? PROGRESS_CONTINUED : PROGRESS_NONE;
+    if (*event == PROGRESS_CONTINUED) {
+        counter->updates++;
+        move_counter(progress, counter, line, line->value);
+    }
+    note_line(progress, line, line_number);
+    return true;
 }
 
 bool progress_is_complete(const struct progress *progress)

@@ -66,6 +66,11 @@ enum turn progress_turn(struct progress *progress, const struct progress_line *l
 enum progress_event progress_follow(struct progress *progress, const struct progress_line *line,
                                     int64_t line_number);
 
+/* A short cut for a training line that only repeats a known counter or moves it on, as most do.
+ * False, with nothing changed, for any other. */
+bool progress_follow_routine(struct progress *progress, const struct progress_line *line,
+                             int64_t line_number, enum progress_event *event);
+
 /* Whether its counters have reached their totals. */
 bool progress_is_complete(const struct progress *progress);
 /* The steps of the work in hand, which a bar that has ended is not; -1: unknown. */

@@ -69,16 +69,18 @@ static bool is_plain_count(const char *line, struct line_part part)
     return len == part.len && len <= MOST_DIGITS;
 }
 
-static inline int64_t read_count(const char *line, struct line_part part, bool is_plain)
+static inline int64_t read_digits(const char *line, struct line_part part)
 {
-    if (part.len == 0)
-        return -1;
-    if (!is_plain && !is_plain_count(line, part))
-        return read_written_count(line_part_in(line, part));
-    int64_t count = 0;
+    int64_t count = part.len ? 0 : -1;
     for (const char *digit = line + part.at, *end = digit + part.len; digit < end; digit++)
         count = count * 10 + (*digit & 0x0F);
     return count;
+}
+
+static int64_t read_count(const char *line, struct line_part part)
+{
+    return is_plain_count(line, part) ? read_digits(line, part)
+                                      : read_written_count(line_part_in(line, part));
 }
 
 static enum activity activity_of(struct str label, struct str rate)
@@ -147,11 +149,13 @@ static uint64_t hash_of_next_words(struct str text)
 void progress_line_reread(struct progress_line *progress, const char *text)
 {
     progress->text.ptr = text;
-    int64_t value = read_count(text, progress->parts.value, progress->is_plain);
+    int64_t value = progress->is_plain ? read_digits(text, progress->parts.value)
+                                       : read_count(text, progress->parts.value);
     progress->value = MAX(value, 0);
-    progress->total = read_count(text, progress->parts.total, progress->is_plain);
-    progress->epoch = read_count(text, progress->parts.epoch, true);
-    progress->epoch_total = read_count(text, progress->parts.epoch_total, true);
+    progress->total = progress->is_plain ? read_digits(text, progress->parts.total)
+                                         : read_count(text, progress->parts.total);
+    progress->epoch = read_digits(text, progress->parts.epoch);
+    progress->epoch_total = read_digits(text, progress->parts.epoch_total);
     progress->about_to_end = str_starts(line_part_in(text, progress->parts.rate), "<00:00");
     progress->rank = rank_of_digits(line_part_in(text, progress->parts.rank));
 }
