@@ -9,6 +9,11 @@ VERSION := 0.2.0
 BUILD ?= build
 TOOLS ?= $(BUILD)/tools
 PKG_CONFIG ?= pkg-config
+# A program of ours compiles the rules, so a cross build names the tools for this machine too.
+CC_FOR_BUILD ?= $(CC)
+PKG_CONFIG_FOR_BUILD ?= $(PKG_CONFIG)
+NATIVE_TOOLS = CC_FOR_BUILD="$(CC_FOR_BUILD)" \
+	PKG_CONFIG_FOR_BUILD="env -u PKG_CONFIG_LIBDIR PKG_CONFIG_PATH=$(PKG_CONFIG_PATH) $(PKG_CONFIG_FOR_BUILD)"
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
@@ -36,6 +41,8 @@ override LDLIBS += $(shell $(PKG_CONFIG) --libs $(MODULES)) $(SYSTEM_LIBS)
 SOURCE_DIRS := base rules parser analyzers report api cli
 SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))
 RULE_FILES := $(sort $(wildcard rules/*.json))
+RULE_COMPILER_SOURCES := mk/compile_rules.c base/search/regex.c $(filter rules/%,$(SOURCES)) \
+	$(addprefix base/,alloc.c arena.c buf.c json.c list.c size.c str.c text.c)
 ASSET_FILES := $(sort $(wildcard report/html/*.css))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter cli/%,$(SOURCES)))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out cli/%,$(SOURCES))) \
@@ -70,13 +77,19 @@ $(BUILD)/%.o: %.c | libraries
 $(BUILD)/embedded_%.o: $(BUILD)/embedded_%.c | libraries
 	@$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(BUILD)/embedded_rules.c: mk/embed_json.awk $(RULE_FILES)
+$(BUILD)/embedded_rules.c: $(BUILD)/compile_rules $(RULE_FILES)
+	@$^ >$@
+
+$(BUILD)/compile_rules: $(RULE_COMPILER_SOURCES) $(wildcard base/*.h rules/loader/*.h) \
+		rules/loader/facts.def | libraries
 	@mkdir -p $(@D)
-	@LC_ALL=C awk -v name=embedded_rules -f mk/embed_json.awk $(RULE_FILES) >$@
+	@echo "  CC $<"
+	@$(CC_FOR_BUILD) -std=c11 -pthread -I. -D_XOPEN_SOURCE=700 $(WARNINGS) -o $@ $(filter %.c,$^) \
+		$$($(PKG_CONFIG_FOR_BUILD) --cflags --libs libpcre2-8 libcjson) -lm
 
 $(BUILD)/embedded_assets.c: mk/embed.sh $(ASSET_FILES)
 	@mkdir -p $(@D)
-	@sh mk/embed.sh embedded_assets $(ASSET_FILES) >$@
+	@sh mk/embed.sh $(ASSET_FILES) >$@
 
 libraries: | $(filter setup,$(MAKECMDGOALS))
 	@sh mk/require.sh "$(PKG_CONFIG)" $(LIBRARIES)

@@ -20,8 +20,8 @@ static bool have_rules(struct whyoom *whyoom)
 {
     if (whyoom->rules)
         return true;
-    struct rules *rules = rules_new(&whyoom->error);
-    bool fit = rules != NULL;
+    struct rules *rules = rules_new(&built_in_rules);
+    bool fit = true;
     for (size_t i = 0; fit && i < whyoom->rule_paths.count; i++)
         fit = rules_add_path(rules, whyoom->rule_paths.items[i], &whyoom->error);
     if (fit && site_examples_hold(rules, &whyoom->error))

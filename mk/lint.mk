@@ -1,7 +1,7 @@
 # make lint      check layout, clang-tidy's findings, shell scripts and the direction of includes
 # make format    rewrite the C files in the project's layout
 
-C_FILES := $(sort $(shell find $(SOURCE_DIRS) packaging tests -name '*.[ch]'))
+C_FILES := $(sort $(shell find $(SOURCE_DIRS) mk packaging tests -name '*.[ch]'))
 SHELL_FILES := $(sort $(wildcard .ci/run mk/*.sh packaging/*.sh packaging/*/*.sh tests/*.sh tests/*/*.sh))
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 

@@ -39,7 +39,8 @@ wasm: $(EMSCRIPTEN)/bin/emcc | $(filter setup,$(MAKECMDGOALS))
 	@$(WITH_EMSCRIPTEN) $(MAKE) -s -f packaging/libraries/Makefile $(WASM_TOOLS) JIT= \
 		SOURCES=$(BUILD)/libraries/sources PREFIX=$(WASM_BUILD)/libraries
 	@$(WITH_EMSCRIPTEN) PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$(WASM_BUILD)/libraries/lib/pkgconfig \
-		$(MAKE) -s $(WASM_TOOLS) WARNINGS="-Wall -Wextra" EXTRA_CFLAGS="$(EXTRA_CFLAGS) -no-pthread" \
+		$(MAKE) -s $(WASM_TOOLS) $(NATIVE_TOOLS) WARNINGS="-Wall -Wextra" \
+		EXTRA_CFLAGS="$(EXTRA_CFLAGS) -no-pthread" \
 		BUILD=$(WASM_BUILD) $(WASM_BUILD)/runtime.js
 
 $(BUILD)/runtime.js: $(OBJECTS) mk/page.mk

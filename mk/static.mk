@@ -8,8 +8,8 @@ ZIG ?= $(TOOLS)/zig/bin/zig
 CROSS_SOURCES := $(BUILD)/libraries/sources
 CROSS_TARGETS := $(MACHINES:=-linux-musl) $(MACHINES:=-macos)
 CROSS_CFLAGS := -O2 -g0 -ffunction-sections -fdata-sections
-# zig's clang, unlike gcc, objects to arithmetic on enums .
-CROSS_WARNINGS := -Wno-enum-enum-conversion -Wno-enum-float-conversion 
+# zig's clang, unlike gcc, objects to arithmetic on enums.
+CROSS_WARNINGS := -Wno-enum-enum-conversion -Wno-enum-float-conversion
 
 .PHONY: static $(MACHINES:%=static-%) macos cross-sources $(CROSS_TARGETS)
 static: static-$(MACHINE)
@@ -39,7 +39,8 @@ $(CROSS_TARGETS): CROSS_TOOLS = CC="$(ZIG) cc -target $@" AR="$(ZIG) ar" CFLAGS=
 $(CROSS_TARGETS): cross-sources $(filter $(TOOLS)/%,$(ZIG))
 	@$(MAKE) -s -f packaging/libraries/Makefile $(CROSS_TOOLS) $(CROSS_FLAGS) \
 		SOURCES=$(CROSS_SOURCES) PREFIX=$(BUILD)/$@/libraries
-	@$(MAKE) $(CROSS_TOOLS) $(CROSS_FLAGS) EXTRA_CFLAGS="$(EXTRA_CFLAGS) $(CROSS_WARNINGS)" \
+	@$(MAKE) $(CROSS_TOOLS) $(NATIVE_TOOLS) $(CROSS_FLAGS) \
+		EXTRA_CFLAGS="$(EXTRA_CFLAGS) $(CROSS_WARNINGS)" \
 		PKG_CONFIG="env PKG_CONFIG_PATH= PKG_CONFIG_LIBDIR=$(BUILD)/$@/libraries/lib/pkgconfig pkg-config" \
 		BUILD=$(BUILD)/$@ $(BUILD)/$@/whyoom
 

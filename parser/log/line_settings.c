@@ -21,7 +21,7 @@ static bool is_in_own_group(struct setting_finder *finder, struct str line,
     const struct setting_rule *rule = setting->rule;
     const char *text = finder->window->bytes;
     struct str before = {text, (size_t)(line.ptr - text) + setting->literal_at};
-    struct str wanted = {rule->name, (size_t)(rule->key - rule->name) - 1};
+    struct str wanted = {rule->name, strlen(rule->name) - strlen(rule->key) - 1};
     struct str group = may_look_back(finder, before) ? key_group(before) : str_of("");
     bool is_in_line = group.len && group.ptr >= line.ptr;
     setting->varies =
@@ -36,7 +36,7 @@ bool setting_find(struct setting_finder *finder, struct str line, struct known_s
     struct str value = rule->key ? key_value(line, at, at + strlen(rule->key)) : str_of("");
     setting->varies = rule->rule.minds_digits;
     if (rule->key &&
-        (value.len == 0 || (rule->key != rule->name && !is_in_own_group(finder, line, setting))))
+        (value.len == 0 || (strchr(rule->name, '.') && !is_in_own_group(finder, line, setting))))
         return false;
     if (rule->pattern) {
         struct match match;

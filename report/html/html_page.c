@@ -4,8 +4,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/embedded.h"
 #include "report/fleet/phrases.h"
+#include "report/html/assets.h"
 #include "report/html/html_page.h"
 #include "report/store/limits.h"
 
@@ -55,8 +55,7 @@ static void write_head(struct buf *out, const char *title)
                   "<meta name=viewport content=\"width=device-width, initial-scale=1\">\n");
     html_element(out, "title", title);
     buf_puts(out, "\n<style>\n");
-    for (const struct embedded_file *file = embedded_assets; file->path; file++)
-        buf_puts(out, file->text);
+    buf_puts(out, (const char *)html_style);
     buf_puts(out, "</style>\n</head>\n<body>\n<main>\n");
 }
 

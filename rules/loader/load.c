@@ -4,24 +4,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/embedded.h"
 #include "rules/loader/stack_keys.h"
 #include "rules/loader/value.h"
 
 /* Far above any hand-written file; they bound the time that a stray one can take. */
 enum { RULE_FILE_MAX_BYTES = 4 * 1024 * 1024, SECTION_MAX_RULES = 2000 };
 
-static struct rule *find_rule(const struct rules *rules, enum section section, const char *id)
+static atomic_size_t editions;
+
+/* Its place in the section; NULL if there is none. */
+static struct rule **find_rule(const struct rules *rules, enum section section, const char *id)
 {
     for (size_t i = 0; i < rules_count(rules, section); i++)
         if (same_name(rules->sections[section].items[i]->id, id))
-            return rules->sections[section].items[i];
+            return &rules->sections[section].items[i];
     return NULL;
 }
 
 const void *rules_find(const struct rules *rules, enum section section, const char *id)
 {
-    return find_rule(rules, section, id);
+    struct rule **found = find_rule(rules, section, id);
+    return found ? *found : NULL;
 }
 
 int64_t rule_unit_bytes(const char *unit)
@@ -58,13 +61,15 @@ static const char *read_rule(struct value_reader *reader, enum section section, 
         return "id";
     }
     reader->facts.rule_id = id;
-    struct rule *rule = find_rule(rules, section, id);
-    if (reader->checks_facts && section == SECTION_SETTINGS && (json_get(json, "name") || !rule))
+    struct rule **known = find_rule(rules, section, id);
+    if (section == SECTION_SETTINGS && (json_get(json, "name") || !known))
         fact_check_text(&reader->facts, FACTS_DEFINED,
                         json_get(json, "name") ? json_string(json, "name") : id);
-    if (rule)
+    struct rule *rule = arena_alloc(&rules->arena, 1, schema->rule_bytes);
+    if (known) {
+        *known = memcpy(rule, *known, schema->rule_bytes); /* a built-in one is a constant */
         return read_keys(reader, schema->keys, json, rule);
-    rule = arena_alloc(&rules->arena, 1, schema->rule_bytes);
+    }
     const char *bad_key = read_keys(reader, schema->keys, json, rule);
     for (const struct key *key = schema->keys; key->name && !bad_key; key++) {
         if (key->required && !json_get(json, key->name)) {
@@ -117,7 +122,6 @@ static bool read_document(struct value_reader *reader, const cJSON *root, struct
 static bool add_document(struct value_reader *reader, const char *name, const cJSON *root,
                          struct buf *error)
 {
-    static atomic_size_t editions;
     struct buf fault = {0};
     reader->rules->edition = ++editions;
     reader->facts = (struct fact_check){.rules = reader->rules, .site_file = reader->site_file};
@@ -136,7 +140,8 @@ static bool add_document(struct value_reader *reader, const char *name, const cJ
 bool rules_add_text(struct rules *rules, const char *name, struct str json, struct buf *error)
 {
     struct value_reader reader = {
-        .rules = rules, .site_file = arena_copy(&rules->arena, str_of(name)), .checks_facts = true};
+        .rules = rules,
+        .site_file = rules->is_sites ? arena_copy(&rules->arena, str_of(name)) : NULL};
     size_t parsed = 0;
     cJSON *root = json_parse(json, &parsed);
     bool ok = root && str_trim(str_from(json, parsed)).len == 0;
@@ -177,31 +182,18 @@ bool rules_add_path(struct rules *rules, const char *path, struct buf *error)
     return ok;
 }
 
-static struct rules *load_built_in(bool checks_facts, struct buf *error)
+struct rules *rules_new(const struct rules *base)
 {
     struct rules *rules = xcalloc(1, sizeof *rules);
+    rules->is_sites = base != NULL;
+    rules->edition = ++editions;
     rules->known_dials = arena_alloc(&rules->arena, RULES_KNOWN_DIALS, sizeof *rules->known_dials);
-    bool ok = true;
-    struct buf scratch = {0};
-    for (const struct embedded_file *file = embedded_rules; ok && file->path; file++)
-        ok = add_document(&(struct value_reader){.rules = rules, .checks_facts = checks_facts},
-                          file->path, embedded_json(file, &scratch), error);
-    buf_free(&scratch);
-    if (ok && rules->warnings.len == 0)
-        return rules;
-    buf_add(error, buf_str(&rules->warnings));
-    rules_free(rules);
-    return NULL;
-}
-
-struct rules *rules_new(struct buf *error)
-{
-    return load_built_in(false, error);
-}
-
-struct rules *rules_new_checked(struct buf *error)
-{
-    return load_built_in(true, error);
+    for (enum section section = 0; base && section < SECTION_COUNT; section++)
+        for (size_t i = 0; i < rules_count(base, section); i++)
+            LIST_PUSH(&rules->arena, rules->sections[section], base->sections[section].items[i]);
+    if (base)
+        rules->stack_keys = base->stack_keys;
+    return rules;
 }
 
 struct str rules_warnings(const struct rules *rules)

@@ -258,10 +258,11 @@ enum { RULES_KNOWN_DIALS = 1024 };
 
 struct rules {
     struct arena arena;
+    bool is_sites;  /* the files that are added are a site's */
     size_t edition; /* no other rules of this process have it, nor did these before a change */
     LIST(struct rule *) sections[SECTION_COUNT];
     LIST(struct setting_rule) stack_keys; /* made from the stacks */
-    LIST(struct regex *) patterns;        /* all of them, to be freed */
+    LIST(struct regex *) patterns;        /* of the files that were added, to be freed */
     LIST(const char *) site_facts;        /* the names that sites' files define */
     struct buf warnings;
     atomic_uint_least64_t *known_dials; /* what dial_of has found */

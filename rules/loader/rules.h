@@ -6,10 +6,12 @@
 
 struct rules;
 
-/* NULL, with the reason appended to `error`, if this build has a bad rule. */
-struct rules *rules_new(struct buf *error);
-/* For the tests: a rule that names an unknown fact is bad too. */
-struct rules *rules_new_checked(struct buf *error);
+/* mk/compile_rules.c writes them. */
+extern const struct rules built_in_rules;
+
+/* Starts from the built-in rules. For NULL it starts from none, and the files that are added count
+ * as built in: they may name no fact of their own. */
+struct rules *rules_new(const struct rules *base);
 void rules_free(struct rules *rules);
 
 /* Adds a rule file, or every .json file of a folder. False, with "file: place: reason" appended to

@@ -1,6 +1,7 @@
 #include "rules/loader/schema.h"
 
 #define WORDS(names) names, COUNT_OF(names)
+#define TYPE(type) sizeof(type), #type
 #define NO_WORDS NULL, 0
 
 const char *const effect_names[] = {"failure",  "logged",   "caught",   "detail",    "retry",
@@ -9,20 +10,19 @@ const char *const effect_names[] = {"failure",  "logged",   "caught",   "detail"
 static const char literals_meaning[] =
     "Texts to search for, in any case. The pattern is tried only near one of them.";
 
+#define AT(member) offsetof(struct rule, member), "rule." #member
 const struct key common_keys[] = {
-    {"id", KEY_TEXT, true, offsetof(struct rule, id), "The rule's name within its section.",
-     NO_WORDS},
-    {"about", KEY_TEXT, false, offsetof(struct rule, about),
+    {"id", KEY_TEXT, true, AT(id), "The rule's name within its section.", NO_WORDS},
+    {"about", KEY_TEXT, false, AT(about),
      "What it is. For a failure, a pressure sign or a look-alike, the report shows this.",
      NO_WORDS},
-    {"match", KEY_STRINGS, false, offsetof(struct rule, match), "Examples to which it must apply.",
-     NO_WORDS},
-    {"no_match", KEY_STRINGS, false, offsetof(struct rule, no_match),
-     "Examples to which it must not.", NO_WORDS},
+    {"match", KEY_STRINGS, false, AT(match), "Examples to which it must apply.", NO_WORDS},
+    {"no_match", KEY_STRINGS, false, AT(no_match), "Examples to which it must not.", NO_WORDS},
     {0},
 };
+#undef AT
 
-#define AT(member) offsetof(struct wording, member)
+#define AT(member) offsetof(struct wording, member), #member
 static const struct key wording_keys[] = {
     {"literals", KEY_LITERALS, true, AT(literals), literals_meaning, NO_WORDS},
     {"pattern", KEY_SQUEEZED_PATTERN, true, AT(pattern),
@@ -46,7 +46,7 @@ static const struct key wording_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct frame_rule, member)
+#define AT(member) offsetof(struct frame_rule, member), #member
 static const struct key frame_keys[] = {
     {"files", KEY_STRINGS, false, AT(files),
      "Parts of the path, with forward slashes. `<op>` is the failing operator, whose name is its "
@@ -68,7 +68,7 @@ static const struct key frame_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct gauge, member)
+#define AT(member) offsetof(struct gauge, member), #member
 static const struct key gauge_keys[] = {
     {"literals", KEY_LITERALS, true, AT(literals), literals_meaning, NO_WORDS},
     {"pattern", KEY_PATTERN, true, AT(pattern),
@@ -89,7 +89,7 @@ static const struct key gauge_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct setting_rule, member)
+#define AT(member) offsetof(struct setting_rule, member), #member
 static const struct key setting_keys[] = {
     {"literals", KEY_LITERALS, true, AT(literals), literals_meaning, NO_WORDS},
     {"pattern", KEY_PATTERN, true, AT(pattern),
@@ -103,7 +103,7 @@ static const struct key setting_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct card, member)
+#define AT(member) offsetof(struct card, member), #member
 static const struct key card_keys[] = {
     {"pattern", KEY_PATTERN, true, AT(pattern), "The card's name in a log.", NO_WORDS},
     {"from_mib", KEY_INT, false, AT(from_mib),
@@ -114,7 +114,7 @@ static const struct key card_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct cause_rule, member)
+#define AT(member) offsetof(struct cause_rule, member), #member
 static const struct key cause_keys[] = {
     {"story", KEY_TEXT, true, AT(story), "What `--explain` prints.", NO_WORDS},
     {"settle", KEY_CHOICES, true, AT(settle), "The measurement that proves or disproves it.",
@@ -123,7 +123,7 @@ static const struct key cause_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct remedy, member)
+#define AT(member) offsetof(struct remedy, member), #member
 static const struct key remedy_keys[] = {
     {"name", KEY_TEXT, true, AT(name), "A few words, for the list of what will not help.",
      NO_WORDS},
@@ -161,7 +161,7 @@ static const struct key remedy_keys[] = {
 
 static const char *const cited_names[CITED_COUNT] = {"message", "progress", "trend", "others"};
 
-#define AT(member) offsetof(struct evidence_rule, member)
+#define AT(member) offsetof(struct evidence_rule, member), #member
 static const struct key evidence_keys[] = {
     {"when", KEY_CONDITION, false, AT(when), "A condition without which it counts for nothing.",
      NO_WORDS},
@@ -180,7 +180,7 @@ static const struct key evidence_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct lever, member)
+#define AT(member) offsetof(struct lever, member), #member
 const struct key lever_keys[] = {
     {"remedy", KEY_TEXT, true, AT(remedy), "The remedy's id. Its first lever that applies is used.",
      NO_WORDS},
@@ -203,7 +203,7 @@ const struct key lever_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct stack_rule, member)
+#define AT(member) offsetof(struct stack_rule, member), #member
 static const struct key stack_keys[] = {
     {"files", KEY_STRINGS, false, AT(files),
      "Parts of a frame's path that show it. The first stack that is shown wins.", NO_WORDS},
@@ -222,7 +222,7 @@ static const struct key stack_keys[] = {
 
 static const char *const worse_names[] = {"any", "up", "down"};
 
-#define AT(member) offsetof(struct dial, member)
+#define AT(member) offsetof(struct dial, member), #member
 static const struct key dial_keys[] = {
     {"keys", KEY_STRINGS, true, AT(keys),
      "Its keys, in lower case with `_` between words. `*` may open or close one, and `group.key` "
@@ -244,7 +244,7 @@ static const struct key dial_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct model_shape, member)
+#define AT(member) offsetof(struct model_shape, member), #member
 static const struct key model_keys[] = {
     {"layers", KEY_INT, true, AT(layers),
      "Of the decoder, or the only stack. The id is the name, without owner, that a run's own name "
@@ -266,7 +266,7 @@ static const struct key model_keys[] = {
 };
 #undef AT
 
-#define AT(member) offsetof(struct gpu_rule, member)
+#define AT(member) offsetof(struct gpu_rule, member), #member
 static const struct key gpu_keys[] = {
     {"mib", KEY_INT, true, AT(mib),
      "What PyTorch reports for the card, at the least. `about` is its name.", NO_WORDS},
@@ -276,7 +276,7 @@ static const struct key gpu_keys[] = {
 
 static const char *const role_names[LAYOUT_ROLE_COUNT] = {"log", "aside", "code", "copy", "quotes"};
 
-#define AT(member) offsetof(struct layout, member)
+#define AT(member) offsetof(struct layout, member), #member
 static const struct key layout_keys[] = {
     {"path", KEY_PATTERN, true, AT(path),
      "Part of a file's path. Files are one job's if they agree in the group `job` and in what "
@@ -294,19 +294,19 @@ static const struct key layout_keys[] = {
 #undef AT
 
 const struct section_schema section_schemas[] = {
-    [SECTION_WORDINGS] = {"wordings", sizeof(struct wording), wording_keys},
-    [SECTION_FRAMES] = {"frames", sizeof(struct frame_rule), frame_keys},
-    [SECTION_GAUGES] = {"gauges", sizeof(struct gauge), gauge_keys},
-    [SECTION_SETTINGS] = {"settings", sizeof(struct setting_rule), setting_keys},
-    [SECTION_CARDS] = {"cards", sizeof(struct card), card_keys},
-    [SECTION_CAUSES] = {"causes", sizeof(struct cause_rule), cause_keys},
-    [SECTION_REMEDIES] = {"remedies", sizeof(struct remedy), remedy_keys},
-    [SECTION_EVIDENCE] = {"evidence", sizeof(struct evidence_rule), evidence_keys},
-    [SECTION_STACKS] = {"stacks", sizeof(struct stack_rule), stack_keys},
-    [SECTION_DIALS] = {"dials", sizeof(struct dial), dial_keys},
-    [SECTION_MODELS] = {"models", sizeof(struct model_shape), model_keys},
-    [SECTION_GPUS] = {"gpus", sizeof(struct gpu_rule), gpu_keys},
-    [SECTION_LAYOUTS] = {"layouts", sizeof(struct layout), layout_keys},
+    [SECTION_WORDINGS] = {"wordings", TYPE(struct wording), wording_keys},
+    [SECTION_FRAMES] = {"frames", TYPE(struct frame_rule), frame_keys},
+    [SECTION_GAUGES] = {"gauges", TYPE(struct gauge), gauge_keys},
+    [SECTION_SETTINGS] = {"settings", TYPE(struct setting_rule), setting_keys},
+    [SECTION_CARDS] = {"cards", TYPE(struct card), card_keys},
+    [SECTION_CAUSES] = {"causes", TYPE(struct cause_rule), cause_keys},
+    [SECTION_REMEDIES] = {"remedies", TYPE(struct remedy), remedy_keys},
+    [SECTION_EVIDENCE] = {"evidence", TYPE(struct evidence_rule), evidence_keys},
+    [SECTION_STACKS] = {"stacks", TYPE(struct stack_rule), stack_keys},
+    [SECTION_DIALS] = {"dials", TYPE(struct dial), dial_keys},
+    [SECTION_MODELS] = {"models", TYPE(struct model_shape), model_keys},
+    [SECTION_GPUS] = {"gpus", TYPE(struct gpu_rule), gpu_keys},
+    [SECTION_LAYOUTS] = {"layouts", TYPE(struct layout), layout_keys},
 };
 
 const struct key *schema_find_key(const struct key *keys, const char *name)

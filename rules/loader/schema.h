@@ -31,6 +31,7 @@ struct key {
     enum key_type type;
     bool required;
     size_t offset;
+    const char *member;
     const char *meaning;
     const char *const *words; /* for KEY_WORD */
     size_t word_count;
@@ -39,6 +40,7 @@ struct key {
 struct section_schema {
     const char *name;
     size_t rule_bytes;
+    const char *rule_type;
     const struct key *keys; /* ended by a NULL name */
 };
 

@@ -56,7 +56,7 @@ static void add_key(struct rules *rules, const char *setting)
 
 void stack_keys_make(struct rules *rules)
 {
-    rules->stack_keys.count = 0;
+    rules->stack_keys.count = rules->stack_keys.capacity = 0;
     for (size_t i = 0; i < rules_count(rules, SECTION_STACKS); i++) {
         const struct stack_rule *stack = rules_at(rules, SECTION_STACKS, i);
         LIST_PUSH(&rules->arena, rules->stack_keys,

@@ -33,12 +33,6 @@ static const cJSON *first_item(const cJSON *value)
     return cJSON_IsArray(value) ? value->child : value;
 }
 
-/* Those of the built-in rules are constants. */
-static const char *keep_string(const struct value_reader *reader, const char *text)
-{
-    return reader->site_file ? arena_copy(&reader->rules->arena, str_of(text)) : text;
-}
-
 static bool read_strings(struct value_reader *reader, const cJSON *value, struct strings *out)
 {
     struct arena *arena = &reader->rules->arena;
@@ -48,7 +42,7 @@ static bool read_strings(struct value_reader *reader, const cJSON *value, struct
     for (size_t i = 0; i < out->count; i++, item = item->next) {
         if (!cJSON_IsString(item))
             return refuse(reader, "must be a string or a list of strings");
-        out->items[i] = keep_string(reader, item->valuestring);
+        out->items[i] = arena_copy(arena, str_of(item->valuestring));
     }
     return true;
 }
@@ -56,14 +50,11 @@ static bool read_strings(struct value_reader *reader, const cJSON *value, struct
 /* A list is the lines of one text. */
 static bool read_text(struct value_reader *reader, const cJSON *value, const char **out)
 {
-    if (cJSON_IsString(value)) {
-        *out = keep_string(reader, value->valuestring);
-        return true;
-    }
+
     struct buf text = {0};
-    const cJSON *line = cJSON_IsArray(value) ? value->child : value;
-    for (; cJSON_IsString(line); line = line->next) {
-        buf_puts(&text, line == value->child ? "" : "\n");
+    const cJSON *line = first_item(value);
+    for (; cJSON_IsString(line); line = line == value ? NULL : line->next) {
+        buf_puts(&text, line == first_item(value) ? "" : "\n");
         buf_puts(&text, line->valuestring);
     }
     *out = arena_copy(&reader->rules->arena, buf_str(&text));
@@ -76,8 +67,7 @@ static bool read_fact_text(struct value_reader *reader, const cJSON *value, enum
 {
     if (!read_text(reader, value, out))
         return false;
-    if (reader->checks_facts)
-        fact_check_text(&reader->facts, use, *out);
+    fact_check_text(&reader->facts, use, *out);
     return true;
 }
 
@@ -137,8 +127,7 @@ static void expand_placeholders(struct str source, struct buf *out)
 
 static const char *keep_pattern(const struct value_reader *reader, const char *source)
 {
-    if (!strchr(source, '{'))
-        return keep_string(reader, source);
+
     struct buf expanded = {0};
     expand_placeholders(str_of(source), &expanded);
     const char *pattern = arena_copy(&reader->rules->arena, buf_str(&expanded));
@@ -170,7 +159,7 @@ static bool read_pattern(struct value_reader *reader, const cJSON *value, unsign
     (*out)->pattern = keep_pattern(reader, value->valuestring);
     (*out)->options = options;
     LIST_PUSH(&rules->arena, rules->patterns, *out);
-    return !reader->site_file || regex_check(*out, &reader->reason);
+    return regex_check(*out, &reader->reason);
 }
 
 static bool read_patterns(struct value_reader *reader, const cJSON *value, struct patterns *out)

@@ -8,8 +8,7 @@
 
 struct value_reader {
     struct rules *rules;
-    const char *site_file; /* NULL for built-in rules, whose patterns are compiled on first use */
-    bool checks_facts;
+    const char *site_file; /* NULL for built-in rules */
     struct fact_check facts;
     struct rule *rule; /* being read */
     struct buf reason;

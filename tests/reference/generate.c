@@ -201,7 +201,7 @@ static void print_facts(void)
 
 int main(void)
 {
-    struct rules *rules = rules_new(&(struct buf){0});
+    struct rules *rules = rules_new(&built_in_rules);
     puts("# Rule reference\n\nGenerated from `rules/` by `make reference`. [rules.md](rules.md) "
          "explains the kinds of value.\n"
          "Every rule has these keys:\n");

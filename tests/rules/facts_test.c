@@ -33,7 +33,7 @@ static void the_better_witness_wins_in_either_order(void **state)
 static void expect_warnings(const char *json, const char *wanted)
 {
     struct buf error = {0};
-    struct rules *rules = rules_new(&error);
+    struct rules *rules = rules_new(&built_in_rules);
     assert_true(rules_add_text(rules, "site.json", str_of(json), &error));
     assert_string_equal(rules_warnings(rules).ptr, wanted);
     rules_free(rules);
@@ -62,23 +62,15 @@ static void a_site_may_define_facts_and_hide_remedies(void **state)
 static void built_in_rules_may_define_no_name_and_no_word(void **state)
 {
     (void)state;
-    struct buf found = {0};
-    struct fact_check check = {.rules = rules_new(&found), .rule_id = "a"};
-    fact_check_text(&check, FACTS_DEFINED, "lorra os=windoze batch=1");
-    fact_check_finish(&check, "a.json", &found);
-    assert_string_equal(found.ptr,
+    struct rules *rules = rules_new(NULL);
+    assert_true(rules_add_text(
+        rules, "a.json",
+        str_of("{\"frames\": [{\"id\": \"a\", \"facts\": \"lorra os=windoze batch=1\"}]}"),
+        &(struct buf){0}));
+    assert_string_equal(rules_warnings(rules).ptr,
                         "a.json: a: no fact is called \"lorra\"; the nearest is \"lora\"\n"
                         "a.json: a: the fact \"os\" is never \"windoze\"\n");
-    buf_free(&found);
-    rules_free(check.rules);
-}
-
-static void the_built_in_rules_name_only_declared_facts(void **state)
-{
-    (void)state;
-    struct buf error = {0};
-    rules_free(rules_new_checked(&error));
-    assert_string_equal(buf_str(&error).ptr, "");
+    rules_free(rules);
 }
 
 int main(void)
@@ -89,7 +81,7 @@ int main(void)
         cmocka_unit_test(a_site_is_warned_of_a_misspelt_fact),
         cmocka_unit_test(a_site_may_define_facts_and_hide_remedies),
         cmocka_unit_test(built_in_rules_may_define_no_name_and_no_word),
-        cmocka_unit_test(the_built_in_rules_name_only_declared_facts),
+
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

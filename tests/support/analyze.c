@@ -7,7 +7,7 @@ const struct rules *test_rules(void)
 {
     static struct rules *rules;
     if (!rules)
-        rules = rules_new(&(struct buf){0});
+        rules = rules_new(&built_in_rules);
     return rules;
 }
 

@@ -141,7 +141,7 @@ static bool run_rules(struct str input)
                               "ACME-E42: quota of 8 GiB exceeded\n"
                               "CUDA out of memory. Tried to allocate 2.00 GiB\n";
     bool is_used = takes_dear_step(input);
-    struct rules *rules = is_used ? rules_new(&(struct buf){0}) : xcalloc(1, sizeof *rules);
+    struct rules *rules = rules_new(&built_in_rules);
     struct buf text = {0};
     bool valid = true;
     if (!rules_add_text(rules, "input", input, &text))

@@ -14,7 +14,7 @@ struct fixture {
 int monitor_setup(void **state)
 {
     struct fixture *fixture = xcalloc(1, sizeof *fixture);
-    fixture->rules = rules_new(&(struct buf){0});
+    fixture->rules = rules_new(&built_in_rules);
     *state = fixture;
     return 0;
 }

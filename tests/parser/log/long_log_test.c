@@ -64,7 +64,7 @@ static struct evidence *scan(const struct log *log, size_t spare_threads)
 static struct rules *rules_with(const char *json)
 {
     struct buf error = {0};
-    struct rules *rules = rules_new(&error);
+    struct rules *rules = rules_new(&built_in_rules);
     assert_true(rules_add_text(rules, "site.json", str_of(json), &error));
     buf_free(&error);
     return rules;

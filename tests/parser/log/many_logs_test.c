@@ -18,7 +18,7 @@ static char *report_by(const struct rules *rules, struct str log)
 /* What was learnt under other rules is forgotten. */
 static char *first_report(struct str log)
 {
-    struct rules *rules = rules_new(&(struct buf){0});
+    struct rules *rules = rules_new(&built_in_rules);
     char *text = report_by(rules, log);
     rules_free(rules);
     return text;
