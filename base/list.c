@@ -10,7 +10,7 @@ void *list_enlarge(struct arena *arena, void *items, size_t count, size_t *capac
     *capacity = MAX(count * 2, arena ? 2 : 32);
     if (!arena)
         return xrealloc(items, *capacity, item_bytes);
-    void *larger = arena_alloc(arena, *capacity, item_bytes);
+    void *larger = arena_take(arena, *capacity, item_bytes);
     return count ? memcpy(larger, items, count * item_bytes) : larger;
 }
 

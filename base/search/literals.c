@@ -146,8 +146,8 @@ static void add_all(struct literals *literals, const uint16_t *tallies)
 struct literals *literals_new(struct arena *arena, const char *const *texts, size_t count)
 {
     struct literals *literals = arena_alloc(arena, 1, sizeof *literals);
-    literals->entries = arena_alloc(arena, count * GRAM_BYTES + 1, sizeof *literals->entries);
-    literals->items = arena_alloc(arena, count, sizeof *literals->items);
+    literals->entries = arena_take(arena, count * GRAM_BYTES + 1, sizeof *literals->entries);
+    literals->items = arena_take(arena, count, sizeof *literals->items);
     literals->count = count;
     for (size_t id = 0; id < count; id++) {
         struct str text = str_of(texts[id]);

@@ -10,6 +10,7 @@
 struct secret_rule {
     const char *hints[11];
     struct regex regex;
+    bool hints_end_words;
     bool only_in_quotes;
 };
 
@@ -73,11 +74,12 @@ static struct secret_rule rules[] = {
                           "\\bcookie: \\K[^\"']++",
                .options = REGEX_NOCASE}},
     /* DB_PASSWORD=x, "password": "x", --password x */
-    {.hints = {"pass", "pwd"},
+    {.hints = {"passw", "passphrase", "_pass", "-pass", "pwd"},
      .regex = {.pattern = "(?:" PASSWORD_NAME ASSIGNED "|" FLAG
                           "pass(?:word|wd|phrase) ++(?!-))" PASSWORD_VALUE,
                .options = REGEX_NOCASE}},
-    {.hints = {"token", "secret", "credential", "key"},
+    {.hints = {"token", "secret", "credential", "credentials", "key"},
+     .hints_end_words = true,
      .regex = {.pattern = "(?:" TOKEN_NAME ASSIGNED "|" FLAG TOKEN_NAME
                           "(?: ++(?!-)|[\"'], ?))" TOKEN_VALUE,
                .options = REGEX_NOCASE}},
@@ -147,8 +149,9 @@ bool may_hold_secret(struct str text)
 static bool has_hint(const struct secret_rule *rule, const char *lowered)
 {
     for (size_t i = 0; i < COUNT_OF(rule->hints) && rule->hints[i]; i++)
-        if (strstr(lowered, rule->hints[i]))
-            return true;
+        for (const char *at = lowered; (at = strstr(at, rule->hints[i])); at++)
+            if (!rule->hints_end_words || !is_letter(at[strlen(rule->hints[i])]))
+                return true;
     return false;
 }
 

@@ -68,6 +68,9 @@ static const char *read_rule(struct value_reader *reader, enum section section, 
     struct rule *rule = arena_alloc(&rules->arena, 1, schema->rule_bytes);
     if (known) {
         *known = memcpy(rule, *known, schema->rule_bytes); /* a built-in one is a constant */
+        if (section == SECTION_LAYOUTS && json_get(json, "path"))
+            ((struct layout *)rule)->literals.count = 0; /* they were those of the old path */
+
         return read_keys(reader, schema->keys, json, rule);
     }
     const char *bad_key = read_keys(reader, schema->keys, json, rule);

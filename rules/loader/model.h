@@ -163,6 +163,7 @@ enum layout_role {
 struct layout {
     struct rule rule;
     struct regex *path;
+    struct strings literals;
     enum layout_role role;
     bool owns_folder;
 };

@@ -278,6 +278,8 @@ static const char *const role_names[LAYOUT_ROLE_COUNT] = {"log", "aside", "code"
 
 #define AT(member) offsetof(struct layout, member), #member
 static const struct key layout_keys[] = {
+    {"literals", KEY_LITERALS, false, AT(literals),
+     "Texts of which every such path holds one. They only save time.", NO_WORDS},
     {"path", KEY_PATTERN, true, AT(path),
      "Part of a file's path. Files are one job's if they agree in the group `job` and in what "
      "precedes the match. The groups `id` (Slurm's), `pod`, `tracker`, `launch` and `rank` say so "

@@ -6,11 +6,14 @@
 static const char *const memory_words[] = {"mem", "alloc",  "rss",     "ram",
                                            "gpu", "cached", "reserved"};
 
+enum { USUAL_TRIGGERS = 2048 };
 enum { COUNTER_ID }; /* the first trigger */
 
 static bool has_digits(const char *text)
 {
-    return strpbrk(text, "0123456789") != NULL;
+    while (*text && !is_digit(*text))
+        text++;
+    return *text;
 }
 
 static void add(struct triggers *triggers, struct arena *arena, const char *text,
@@ -87,6 +90,10 @@ void triggers_add_dialects(struct triggers *triggers, struct arena *arena,
 void triggers_build(struct triggers *triggers, struct arena *arena, const struct rules *rules)
 {
 
+    /* Room that is never used costs nothing, unlike the copies that a growing list leaves. */
+    triggers->texts.capacity = triggers->list.capacity = USUAL_TRIGGERS;
+    triggers->texts.items = arena_take(arena, USUAL_TRIGGERS, sizeof *triggers->texts.items);
+    triggers->list.items = arena_take(arena, USUAL_TRIGGERS, sizeof *triggers->list.items);
     add(triggers, arena, "images/sec", TRIGGER_COUNTER, 0);
     for (size_t i = 0; i < COUNT_OF(memory_words); i++)
         add(triggers, arena, memory_words[i], TRIGGER_MEMORY_WORD, 0);

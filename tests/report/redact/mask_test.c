@@ -16,7 +16,7 @@ static void check(const struct example *examples, size_t count, bool redact)
 {
     for (size_t i = 0; i < count; i++) {
         cJSON *quote = cJSON_CreateObject();
-        json_add_string(quote, "text", examples[i].text);
+        cJSON_AddStringToObject(quote, "text", examples[i].text);
         for (int pass = 0; pass < 2; pass++) {
             sanitize_json(quote, redact);
             assert_string_equal(json_string(quote, "text"),
