@@ -165,11 +165,11 @@ static bool is_trace(struct stream *stream)
 static bool skip_hole(struct stream *stream)
 {
     static const char zeros[4096];
-    char skipped[sizeof zeros];
+
     bool found = false;
     for (; str_equal(stream_peek(stream, sizeof zeros), (struct str){zeros, sizeof zeros});
          found = true)
-        stream_read(stream, skipped, sizeof skipped);
+        stream_skip(stream, sizeof zeros);
     return found;
 }
 

@@ -256,7 +256,7 @@ void attempts_add_setting(struct attempts *attempts, const struct setting_rule *
     struct evidence *evidence = attempts->evidence;
     const char *name = rule->name ? rule->name : rule->rule.id;
     const struct setting *earlier = evidence_setting(evidence, name);
-    bool resumes = strcmp(name, "resumed") == 0;
+    bool resumes = same_name(name, "resumed");
     if ((resumes || (earlier && rule->at_start)) && has_begun(attempts) &&
         !attempts->repeats_settings) {
         suspect(attempts, OPENING_RUN, line);
@@ -274,30 +274,38 @@ void attempts_add_setting(struct attempts *attempts, const struct setting_rule *
         settings_put(&evidence->arena, &evidence->settings, name, value, at);
 }
 
-static bool is_sign_repeated(struct attempts *attempts, const struct wording *wording)
+static enum opening opening_of(const struct wording *wording)
+{
+    struct str facts = str_of(wording->facts);
+    return str_has(facts, "starts_process") ? OPENING_PROCESS
+           : str_has(facts, "starts_run")   ? OPENING_RUN
+           : str_has(facts, "starts_trial") ? OPENING_TRIAL
+           : str_has(facts, "next_cell")    ? OPENING_CELL
+                                            : OPENING_STAGE;
+}
+
+static struct seen_sign see_sign(struct attempts *attempts, const struct wording *wording)
 {
     for (size_t i = 0; i < attempts->signs_seen.count; i++)
-        if (attempts->signs_seen.items[i] == wording)
-            return true;
-    LIST_PUSH(attempts->scratch, attempts->signs_seen, wording);
-    return false;
+        if (attempts->signs_seen.items[i].wording == wording)
+            return attempts->signs_seen.items[i];
+    struct seen_sign sign = {wording, opening_of(wording), .is_repeated = true};
+    LIST_PUSH(attempts->scratch, attempts->signs_seen, sign);
+    sign.is_repeated = false;
+    return sign;
 }
 
 void attempts_add_boundary(struct attempts *attempts, const struct wording *wording,
                            struct sign_place place)
 {
     int64_t line = place.line;
-    struct str facts = str_of(wording->facts);
-    enum opening opening = str_has(facts, "starts_process") ? OPENING_PROCESS
-                           : str_has(facts, "starts_run")   ? OPENING_RUN
-                           : str_has(facts, "starts_trial") ? OPENING_TRIAL
-                           : str_has(facts, "next_cell")    ? OPENING_CELL
-                                                            : OPENING_STAGE;
+    struct seen_sign sign = see_sign(attempts, wording);
+    enum opening opening = sign.opening;
     if (opening == OPENING_STAGE) { /* it ends a run, and starts none */
         attempts->progress.interrupted = true;
         return;
     }
-    bool repeated = is_sign_repeated(attempts, wording);
+    bool repeated = sign.is_repeated;
     if (place.rank > 0) /* every rank prints the banner, and some long after another has failed */
         return;
     /* Ranks start within seconds of each other. A later start follows one that got nowhere. */

@@ -25,6 +25,12 @@ struct sign_place {
     int64_t time_ms; /* 0: unknown */
 };
 
+struct seen_sign {
+    const struct wording *wording;
+    enum opening opening;
+    bool is_repeated;
+};
+
 struct attempts {
     struct evidence *evidence;
     struct gauges *gauges;
@@ -43,7 +49,7 @@ struct attempts {
     struct suspicion suspicion;
     struct settings stated; /* since the suspicion arose */
     struct arena stated_arena;
-    LIST(const struct wording *) signs_seen;
+    LIST(struct seen_sign) signs_seen;
 };
 
 void attempts_open(struct attempts *attempts, struct arena *scratch, struct evidence *evidence,

@@ -22,8 +22,10 @@ static bool is_in_own_group(struct setting_finder *finder, struct str line,
     const char *text = finder->window->bytes;
     struct str before = {text, (size_t)(line.ptr - text) + setting->literal_at};
     struct str wanted = {rule->name, strlen(rule->name) - strlen(rule->key) - 1};
-    struct str group = may_look_back(finder, before) ? key_group(before) : str_of("");
-    bool is_in_line = group.len && group.ptr >= line.ptr;
+    bool has_looked = may_look_back(finder, before);
+    struct str group = has_looked ? key_group(before) : str_of("");
+    bool is_in_line = (group.len && group.ptr >= line.ptr) ||
+                      (has_looked && setting->literal_at > KEY_GROUP_WITHIN_BYTES);
     setting->varies =
         !is_in_line || (group.len == wanted.len && strcspn(wanted.ptr, "0123456789") < wanted.len);
     return str_equal(group, wanted);

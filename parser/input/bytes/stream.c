@@ -58,6 +58,12 @@ size_t stream_read(struct stream *stream, char *out, size_t wanted_bytes)
     return total;
 }
 
+void stream_skip(struct stream *stream, size_t peeked_bytes)
+{
+    stream->peeked_used += peeked_bytes;
+    stream->consumed_bytes += (int64_t)peeked_bytes;
+}
+
 size_t stream_pull(struct stream *stream, struct stream *source, char *out, size_t wanted_bytes)
 {
     size_t got = stream_read(source, out, wanted_bytes);

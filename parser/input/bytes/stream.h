@@ -22,6 +22,8 @@ struct stream {
 /* The next bytes without consuming them, fewer only at the end. Valid until the next call. */
 struct str stream_peek(struct stream *stream, size_t wanted_bytes);
 size_t stream_read(struct stream *stream, char *out, size_t wanted_bytes);
+/* Consumes bytes that have been peeked at. */
+void stream_skip(struct stream *stream, size_t peeked_bytes);
 /* As stream_read, for a stream that reads from `source`: a source that ends early fails it too. */
 size_t stream_pull(struct stream *stream, struct stream *source, char *out, size_t wanted_bytes);
 /* Consumes all that was peeked at, by handing over the buffer that the last peek points into. */

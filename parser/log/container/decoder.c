@@ -3,18 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH_BYTES = 16 * 1024 };
+enum { BATCH_BYTES = 64 * 1024 };
 
 static bool decode_batch(struct decoder *decoder)
 {
-    char consumed[BATCH_BYTES + DECODER_PIECE_BYTES];
-    struct str input = stream_peek(decoder->file, sizeof consumed);
+
+    struct str input = stream_peek(decoder->file, BATCH_BYTES + DECODER_PIECE_BYTES);
     size_t used = 0;
     buf_resize(&decoder->text, 0);
     decoder->text_used = 0;
     while (used < MIN(input.len, BATCH_BYTES))
         used += decoder->decode(decoder, str_from(input, used), &decoder->text);
-    return stream_read(decoder->file, consumed, MIN(used, input.len)) > 0;
+    stream_skip(decoder->file, MIN(used, input.len));
+    return input.len > 0;
 }
 
 static size_t fill(struct stream *stream, char *out, size_t capacity)

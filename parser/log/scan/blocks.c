@@ -210,9 +210,9 @@ static void work_together(struct block_worker *own, size_t helper_count)
 void blocks_read(struct stream *stream, struct block_worker *worker, block_taker *take,
                  void *context)
 {
-    char mark[3];
-    if (str_is(stream_peek(stream, sizeof mark), "\xEF\xBB\xBF"))
-        stream_read(stream, mark, sizeof mark);
+    static const char mark[] = "\xEF\xBB\xBF";
+    if (str_is(stream_peek(stream, strlen(mark)), mark))
+        stream_skip(stream, strlen(mark));
     struct block_reader reader = {.take = take, .context = context, .stream = stream};
     pthread_mutex_init(&reader.reading, NULL);
     pthread_mutex_init(&reader.turn_lock, NULL);

@@ -69,12 +69,17 @@ static void append_fresh(struct triggers_found *found, const struct triggers_fou
         hit.offset += start.bytes;
         LIST_PUSH(NULL, found->hits.list, hit);
     }
-    for (size_t i = 0; i < fresh->lines.count; i++) {
-        struct known_line line = fresh->lines.items[i];
-        line.offset += start.bytes;
-        line.newlines_before += start.newlines;
-        LIST_PUSH(NULL, found->lines, line);
+    while (found->lines.capacity < found->lines.count + fresh->lines.count)
+        found->lines.items = list_enlarge(NULL, found->lines.items, found->lines.capacity,
+                                          &found->lines.capacity, sizeof *found->lines.items);
+    struct known_line *added = LIST_END(found->lines);
+    for (const struct known_line *line = fresh->lines.items, *end = LIST_END(fresh->lines);
+         line < end; line++, added++) {
+        *added = *line;
+        added->offset = line->offset + start.bytes;
+        added->newlines_before = line->newlines_before + start.newlines;
     }
+    found->lines.count += fresh->lines.count;
     found->newlines += fresh->newlines;
 }
 

@@ -183,6 +183,9 @@ size_t clean_controls(char *text, size_t len)
             kept = put_space_for_a0(text, kept);
         } else {
             char control = text[suspect];
+            while (at + sizeof(lanes) <= len &&
+                   !lanes_any((lanes)(lanes_load(text + at) != (uint8_t)control)))
+                at += sizeof(lanes);
             while (at < len && text[at] == control)
                 at++;
             /* Keras backs over its progress bar with a run of these. */

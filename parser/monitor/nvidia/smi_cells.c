@@ -10,6 +10,8 @@
 #define MEBIBYTES NUMBER "\\s? M\\v?(?:i\\v?)?B"
 #define ID "(?:" NUMBER "|" NOT_AVAILABLE ")"
 
+enum { LONGEST_MEMORY_BYTES = 40 }; /* "100% 1048576MiB / 1048576MiB", wrapped */
+
 /* The text lies in `room`. */
 static struct str squeeze(struct str text, struct cell *room)
 {
@@ -37,8 +39,8 @@ static struct figure group_size(const struct match *match, int number)
 
 static const char *group_name(struct smi_cells *table, const struct match *match, int number)
 {
-    struct cell cell = cell_words(match_group(match, number));
-    return recorder_name(&table->recorder, cell_text(&cell));
+    struct cell room;
+    return recorder_name(&table->recorder, cell_words(&room, match_group(match, number)));
 }
 
 /* Tue Oct 29 19:01:23 2024 | NVIDIA-SMI 550.54.15   Driver Version: 550.54.15   CUDA Version: 12.4
@@ -52,8 +54,8 @@ static bool read_banner(struct smi_cells *table, struct str squeezed)
     interleave_restart(&table->bare_rows, &table->recorder);
     recorder_flush(&table->recorder);
     recorder_set_driver(&table->recorder, match_group(&match, 1), table->line);
-    struct cell date = cell_words(cell_text(&table->before));
-    table->time_ms = clock_find_ms(cell_text(&date));
+    struct cell room;
+    table->time_ms = clock_find_ms(cell_words(&room, cell_text(&table->before)));
     table->box = BOX_DEVICES;
     table->device = NULL;
     return true;
@@ -185,20 +187,23 @@ static bool read_process(struct smi_cells *table, struct str text)
     return true;
 }
 
-/* Most cells are of no kind, and their first and last bytes spare them the patterns. */
+/* Most cells are of no kind, and a few of their bytes spare them the patterns. */
 static bool read_text(struct smi_cells *table, struct str text)
 {
+    char first = text.ptr[0];
     char last = text.ptr[text.len - 1];
-    bool has_figure = is_digit(text.ptr[0]) && (last == 'B' || last == 'A');
-    bool has_colon = memchr(text.ptr, ':', text.len);
-    bool may_be_phrase =
-        text.ptr[0] == 'N' || last == 'A' || last == 'e' || memchr(text.ptr, 'I', text.len);
-    if (!has_figure && !has_colon && !may_be_phrase)
-        return false;
+    bool has_figure = is_digit(first) && (last == 'B' || last == 'A');
+    bool may_be_memory = has_figure && last == 'B' && text.len < LONGEST_MEMORY_BYTES;
     struct cell room;
+    if ((may_be_memory && read_memory(table, squeeze(text, &room))) ||
+        (has_figure && read_process(table, text)))
+        return true;
+    bool has_colon = memchr(text.ptr, ':', text.len);
+    if (!has_colon && first != 'N' && last != 'A' && last != 'e' &&
+        !memchr(text.ptr, 'I', text.len))
+        return false;
     struct str squeezed = squeeze(text, &room);
-    return (has_figure && (read_memory(table, squeezed) || read_process(table, text))) ||
-           ((has_colon || str_is(squeezed, "N/AN/A")) && read_device(table, squeezed)) ||
+    return ((has_colon || str_is(squeezed, "N/AN/A")) && read_device(table, squeezed)) ||
            read_unified(table, squeezed) || read_heading(table, squeezed) ||
            (str_has(squeezed, "-SMI") && read_banner(table, squeezed));
 }

@@ -10,7 +10,7 @@ static char last_of(const struct cell *cell)
     return (char)(cell->len ? cell->text[cell->len - 1] : ' ');
 }
 
-static void append(struct cell *cell, char c)
+static inline void append(struct cell *cell, char c)
 {
     if (cell->len == CELL_BYTES) {
         cell->len = CELL_BYTES / 2;
@@ -19,7 +19,7 @@ static void append(struct cell *cell, char c)
     cell->text[cell->len++] = c;
 }
 
-static void append_gap(struct cell *cell, char gap)
+static inline void append_gap(struct cell *cell, char gap)
 {
     if (!is_space(last_of(cell)))
         append(cell, gap);
@@ -80,16 +80,19 @@ void cutter_end_line(struct cutter *cutter, size_t width)
     cutter->mark = width == cutter->widest_line ? '\n' : '\r';
 }
 
-/* Appends the first byte, and up to 15 more that can be part of no gap. Returns how many. */
-static inline size_t append_word(struct cell *cell, struct str text)
+/* Appends the first byte, and up to 15 more that hold no gap but a lone space between two words.
+ * Returns how many. */
+static inline size_t append_words(struct cell *cell, struct str text)
 {
     if (text.len < sizeof(lanes) || cell->len + sizeof(lanes) > CELL_BYTES) {
         append(cell, text.ptr[0]);
         return 1;
     }
     lanes bytes = lanes_load(text.ptr);
-    uint32_t stops = lanes_mask(spaces_in(bytes) | rulings_in(bytes) | (lanes)(bytes == '|'));
-    size_t len = (size_t)__builtin_ctz((stops & ~1U) | 1U << sizeof bytes);
+    uint32_t stops = lanes_mask(spaces_in(bytes) | rulings_in(bytes) | (lanes)(bytes == '|')) |
+                     1U << sizeof bytes;
+    uint32_t lone_spaces = lanes_mask((lanes)(bytes == ' ')) & ~(stops >> 1);
+    size_t len = (size_t)__builtin_ctz(stops & ~lone_spaces & ~1U);
     memcpy(cell->text + cell->len, &bytes, sizeof bytes);
     cell->len += len;
     return len;
@@ -107,7 +110,7 @@ bool cutter_next(struct cutter *cutter, struct str *rest, struct cell *cell)
         if (len)
             append_gap(&cutter->open, ' ');
         else
-            len = append_word(&cutter->open, text);
+            len = append_words(&cutter->open, text);
         text = (struct str){text.ptr + len, text.len - len};
     }
     *rest = str_from(text, 1);
@@ -134,17 +137,17 @@ struct str cell_text(const struct cell *cell)
     return str_trim((struct str){cell->text, cell->len});
 }
 
-struct cell cell_words(struct str text)
+struct str cell_words(struct cell *room, struct str text)
 {
-    struct cell cell;
-    size_t len = 0;
-    for (size_t i = text.len - MIN(text.len, CELL_BYTES); i < text.len; i++) {
-        char c = text.ptr[i];
-        cell.text[len] = (char)(c == '\r' ? ' ' : c);
-        len += c != '\n';
+    text = str_from(text, text.len - MIN(text.len, CELL_BYTES));
+    if (!memchr(text.ptr, '\n', text.len) && !memchr(text.ptr, '\r', text.len))
+        return str_trim(text);
+    room->len = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        room->text[room->len] = (char)(text.ptr[i] == '\r' ? ' ' : text.ptr[i]);
+        room->len += text.ptr[i] != '\n';
     }
-    cell.len = len;
-    return cell;
+    return cell_text(room);
 }
 
 void cell_squeeze(struct cell *squeezed, struct str text)

@@ -18,9 +18,13 @@ const char *recorder_name(struct recorder *recorder, struct str text)
     if (text.len == 0)
         return NULL;
     text = text_clip(str_trim(text), MONITOR_NAME_BYTES);
-    int found = str_index(text, recorder->names.items, recorder->names.count);
-    if (found >= 0)
-        return recorder->names.items[found];
+    /* Each sample lists its names in the same order. */
+    for (size_t tries = 0; tries < recorder->names.count; tries++) {
+        recorder->latest_name =
+            recorder->latest_name + 1 < recorder->names.count ? recorder->latest_name + 1 : 0;
+        if (str_is(text, recorder->names.items[recorder->latest_name]))
+            return recorder->names.items[recorder->latest_name];
+    }
     if (text.len == 0 || recorder->names.count == MONITOR_MAX_NAMES)
         return NULL;
     struct arena *arena = &recorder->evidence->arena;

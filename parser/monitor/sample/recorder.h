@@ -34,6 +34,7 @@ struct recorder {
     const struct tool *tool;
     LIST(struct track *) tracks;
     LIST(const char *) names;
+    size_t latest_name;
     LIST(uint64_t) identities;
     const char *driver;
     const char *os; /* "windows" or "wsl" where the output shows it */

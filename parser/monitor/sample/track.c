@@ -50,8 +50,8 @@ static void follow_newcomers(struct track *track, struct device *device)
     }
 }
 
-static void fill_sample(struct device_sample *sample, const struct track *track,
-                        struct arena *arena)
+static inline void fill_sample(struct device_sample *sample, const struct track *track,
+                               struct arena *arena)
 {
     /* A bare list of processes adds to the figures that another tool gave. */
     if (known(track->reading.used) || !known(sample->used)) {
@@ -81,6 +81,8 @@ static void describe_device(struct device *device, const struct track *track, st
 /* total = driver_reserved + used + free */
 static void derive_figures(struct reading *reading, const struct device *device)
 {
+    if (!known(device->capacity))
+        return;
     struct figure usable =
         figure_or(figure_difference(device->capacity, device->driver_reserved), device->capacity);
     reading->used = figure_or(reading->used, figure_difference(usable, reading->free));
@@ -101,9 +103,9 @@ static void tally_percent(struct track *track)
 }
 
 /* Where the device's own figure is missing, its processes together are the best there is. */
-static struct figure level_of(const struct track *track)
+static inline struct figure level_of(const struct track *track)
 {
-    return figure_or(track->reading.used, roster_total(&track->present));
+    return known(track->reading.used) ? track->reading.used : roster_total(&track->present);
 }
 
 static bool is_fullest(struct track *track, const struct device *device)
@@ -145,8 +147,9 @@ void track_settle(struct track *track, const struct tool *tool, struct evidence 
 {
     if (!track->open)
         return;
-    struct device *device =
-        track->index == NO_DEVICE ? NULL : evidence_device(evidence, track->index);
+    if (!track->device && track->index != NO_DEVICE)
+        track->device = evidence_device(evidence, track->index);
+    struct device *device = track->device;
     if (track->index == NO_DEVICE)
         settle_unplaced(track, evidence);
     else if (device)

@@ -17,6 +17,7 @@ struct roster {
 
 struct track {
     int index;
+    struct device *device; /* NULL until it is settled, and for NO_DEVICE */
     bool open;
     struct reading reading;
     struct roster present; /* of the open reading */
