@@ -150,7 +150,7 @@ static void read_ending(struct scanner *scanner)
             window->dropped_bytes ? scanner->first_time_ms : ending_first_time_ms(text), text);
 }
 
-static void read_block(void *context, struct log_block *block)
+static bool read_block(void *context, struct log_block *block)
 {
     struct scanner *scanner = context;
     struct log_window *window = &scanner->reader.window;
@@ -162,13 +162,13 @@ static void read_block(void *context, struct log_block *block)
     scanner->next_hit = scanner->next_known = scanner->awake_lines = 0;
     while (window->cursor < window->limit)
         read_next_line(scanner);
-    /* For the next block that its thread prepares. */
-    block->found.lists_idle_lines = scanner->awake_lines > block->found.newlines / 4;
+
     if (!window->at_end && window->dropped_bytes == 0)
         scanner->first_time_ms = ending_first_time_ms(window_text(window));
     if (window->at_end)
         read_ending(scanner);
     scanner->pattern_gave_up |= regex_take_gave_up();
+    return scanner->awake_lines > block->found.newlines / 4;
 }
 
 void log_scan(const struct rules *rules, struct stream *stream, struct evidence *evidence)

@@ -10,7 +10,8 @@
 #include "parser/log/text/lines.h"
 
 enum {
-    MOST_HELPERS = 3, /* more would only wait for their turn */
+    MOST_HELPERS = 3, /* more would only wait */
+    SLOT_COUNT = 8,
     BUFFER_BYTES =
         BLOCK_HEADROOM_BYTES + LOG_LINE_BYTES + LOG_BLOCK_BYTES + TEMPLATE_OVERREAD_BYTES,
     /* Most waits are over sooner than a sleeping thread can be woken. */
@@ -19,35 +20,53 @@ enum {
     TUNING_SAMPLE_BYTES = 32 * 1024
 };
 
-struct block_worker {
-    const struct triggers *triggers;
+/* What one thread searches blocks with. */
+struct searcher {
     struct block_reader *reader;
     pthread_t thread;
     struct arena arena;
     struct literals *literals; /* its own, to tune to the text that it meets */
     struct line_filter *filter;
-    char *buffers[2]; /* used in turn */
-    struct hits spare;
-    struct log_block block;
     size_t block_count; /* of this log */
 };
 
+struct slot {
+    struct log_block block;
+    char *buffer;
+    enum { SLOT_FREE, SLOT_FILLING, SLOT_READY, SLOT_TAKEN } state;
+    size_t turn;
+};
+
+struct block_worker {
+    const struct triggers *triggers;
+    struct literals *literals; /* never tuned, so any thread may use it */
+    bool has_read_a_log;
+    struct hits spare;
+    struct searcher own;
+    struct slot slots[SLOT_COUNT];
+};
+
 struct block_reader {
+    struct block_worker *worker;
     block_taker *take;
     void *context;
+    atomic_bool lists_idle_lines;
 
-    pthread_mutex_t reading; /* guards what follows */
+    /* These belong to the thread that is reading. */
     struct stream *stream;
     struct cleaner cleaner;
     struct buf unfinished_line;
     bool is_inside_line;
-    size_t read_count;
-    bool has_ended;
 
-    pthread_mutex_t turn_lock; /* guards what follows */
-    pthread_cond_t turn_passed;
-    atomic_size_t taken_count;
-    atomic_bool ran_short; /* of memory, so some turn will never come */
+    pthread_mutex_t lock; /* guards what follows, and the slots' states */
+    pthread_cond_t changed;
+    atomic_size_t change_count;
+    size_t read_count;
+    size_t taken_count;
+    bool is_reading;
+    bool is_taking;
+    bool has_ended;
+    bool ran_short; /* of memory, so some block will never be ready */
 };
 
 static void read_block(struct block_reader *reader, struct log_block *block)
@@ -56,7 +75,7 @@ static void read_block(struct block_reader *reader, struct log_block *block)
     memcpy(block->text, carried.ptr, carried.len);
     size_t got = stream_read(reader->stream, block->text + carried.len, LOG_BLOCK_BYTES);
     struct str raw = {block->text, carried.len + got};
-    reader->has_ended = block->is_last = got < LOG_BLOCK_BYTES;
+    block->is_last = got < LOG_BLOCK_BYTES;
     size_t whole = line_start(raw, raw.len);
     if (block->is_last || raw.len - whole > LOG_LINE_BYTES)
         whole = raw.len;
@@ -68,100 +87,138 @@ static void read_block(struct block_reader *reader, struct log_block *block)
         reader->is_inside_line = !is_line_break(block->text[block->len - 1]);
 }
 
-/* Most runs read one log of one block: there is nothing to gain by filtering that. */
-static void prepare_block(struct block_worker *worker, struct log_block *block, bool opens_log)
+static void filter_block(struct searcher *searcher, struct log_block *block)
 {
-    bool is_first = opens_log && !worker->literals;
+    const struct block_worker *worker = searcher->reader->worker;
     const struct triggers *triggers = worker->triggers;
-    if (!worker->literals)
-        block->literals = worker->literals =
-            literals_new(&worker->arena, triggers->texts.items, triggers->texts.count);
+    struct str text = {block->text, block->len};
+    if (text.len > 2 * (size_t)TUNING_SAMPLE_BYTES &&
+        searcher->block_count++ % BLOCKS_BETWEEN_TUNINGS == 0) {
+        if (!searcher->literals)
+            searcher->literals =
+                literals_new(&searcher->arena, triggers->texts.items, triggers->texts.count);
+        literals_tune(searcher->literals, str_from(text, text.len - TUNING_SAMPLE_BYTES));
+    }
+    if (!searcher->filter)
+        searcher->filter = line_filter_new(triggers);
+    block->found.lists_idle_lines = searcher->reader->lists_idle_lines;
+    line_filter_search(searcher->filter, searcher->literals ? searcher->literals : worker->literals,
+                       text, &block->found);
+}
+
+/* Most runs read one log of one block: there is nothing to gain by filtering that. */
+static void prepare_block(struct searcher *searcher, struct slot *slot)
+{
+    struct block_worker *worker = searcher->reader->worker;
+    struct log_block *block = &slot->block;
+    bool is_lone = slot->turn == 0 && block->is_last && !worker->has_read_a_log;
+    block->literals = worker->literals;
     block->len = clean_controls(block->text, block->len);
     struct str text = {block->text, block->len};
     memset(block->text + text.len, 0, TEMPLATE_OVERREAD_BYTES);
-    if (text.len > 2 * (size_t)TUNING_SAMPLE_BYTES &&
-        worker->block_count % BLOCKS_BETWEEN_TUNINGS == 0)
-        literals_tune(worker->literals, str_from(text, text.len - TUNING_SAMPLE_BYTES));
-    if (is_first || block->continues_line) {
-        block->found.hits.list.count = block->found.lines.count = 0;
-        if (is_first)
-            triggers_search(triggers, worker->literals, text, 0, text.len, &worker->spare,
-                            &block->found.hits);
-        block->found.newlines = str_count(text, '\n');
+    if (!is_lone && !block->continues_line) {
+        filter_block(searcher, block);
         return;
     }
-    if (!worker->filter)
-        worker->filter = line_filter_new(triggers);
-    block->found.lists_idle_lines |= opens_log;
-    line_filter_search(worker->filter, worker->literals, text, &block->found);
+    block->found.hits.list.count = block->found.lines.count = 0;
+    if (is_lone)
+        triggers_search(worker->triggers, worker->literals, text, 0, text.len, &worker->spare,
+                        &block->found.hits);
+    block->found.newlines = str_count(text, '\n');
 }
 
-static void hand_on_in_turn(struct block_reader *reader, struct log_block *block, size_t turn)
+/* The first in this state; NULL if there is none. A ready one counts only in its turn. */
+static struct slot *find_slot(const struct block_reader *reader, unsigned state)
 {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP && reader->taken_count != turn; i++)
-        sched_yield();
-    pthread_mutex_lock(&reader->turn_lock);
-    while (reader->taken_count != turn && !reader->ran_short)
-        pthread_cond_wait(&reader->turn_passed, &reader->turn_lock);
-    pthread_mutex_unlock(&reader->turn_lock);
-    if (reader->ran_short)
-        alloc_fail();
-    reader->take(reader->context, block);
-    pthread_mutex_lock(&reader->turn_lock);
+    for (struct slot *slot = reader->worker->slots; slot < reader->worker->slots + SLOT_COUNT;
+         slot++)
+        if (slot->state == state && (state != SLOT_READY || slot->turn == reader->taken_count))
+            return slot;
+    return NULL;
+}
+
+static void announce_change(struct block_reader *reader)
+{
+    reader->change_count++;
+    pthread_cond_broadcast(&reader->changed);
+}
+
+/* These three are called with the lock held, and let go of it while they work or wait. */
+static void fill_slot(struct searcher *searcher, struct slot *slot)
+{
+    struct block_reader *reader = searcher->reader;
+    slot->state = SLOT_FILLING;
+    slot->turn = reader->read_count++;
+    reader->is_reading = true;
+    pthread_mutex_unlock(&reader->lock);
+    if (!slot->buffer)
+        slot->buffer = xmalloc(BUFFER_BYTES);
+    slot->block.text = slot->buffer + BLOCK_HEADROOM_BYTES;
+    read_block(reader, &slot->block);
+    pthread_mutex_lock(&reader->lock);
+    reader->is_reading = false;
+    reader->has_ended = slot->block.is_last;
+    announce_change(reader);
+    pthread_mutex_unlock(&reader->lock);
+    prepare_block(searcher, slot);
+    pthread_mutex_lock(&reader->lock);
+    slot->state = SLOT_READY;
+}
+
+static void take_slot(struct block_reader *reader, struct slot *slot)
+{
+    reader->is_taking = true;
+    pthread_mutex_unlock(&reader->lock);
+    reader->lists_idle_lines = reader->take(reader->context, &slot->block);
+    pthread_mutex_lock(&reader->lock);
+    struct slot *previous = find_slot(reader, SLOT_TAKEN);
+    if (previous)
+        previous->state = SLOT_FREE;
+    slot->state = SLOT_TAKEN;
     reader->taken_count++;
-    pthread_mutex_unlock(&reader->turn_lock);
-    pthread_cond_broadcast(&reader->turn_passed);
+    reader->is_taking = false;
+    announce_change(reader);
 }
 
-static void lock_eagerly(pthread_mutex_t *lock)
+static void wait_for_change(struct block_reader *reader)
 {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
-        if (pthread_mutex_trylock(lock) == 0)
-            return;
+    size_t seen = reader->change_count;
+    pthread_mutex_unlock(&reader->lock);
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP && reader->change_count == seen; i++)
         sched_yield();
+    pthread_mutex_lock(&reader->lock);
+    if (reader->change_count == seen)
+        pthread_cond_wait(&reader->changed, &reader->lock);
+}
+
+static void work_on_blocks(void *argument)
+{
+    struct searcher *searcher = argument;
+    struct block_reader *reader = searcher->reader;
+    pthread_mutex_lock(&reader->lock);
+    while (!reader->ran_short &&
+           !(reader->has_ended && reader->taken_count == reader->read_count)) {
+        struct slot *ready = reader->is_taking ? NULL : find_slot(reader, SLOT_READY);
+        struct slot *empty =
+            reader->is_reading || reader->has_ended ? NULL : find_slot(reader, SLOT_FREE);
+        if (ready)
+            take_slot(reader, ready);
+        else if (empty)
+            fill_slot(searcher, empty);
+        else
+            wait_for_change(reader);
     }
-    pthread_mutex_lock(lock);
+    pthread_mutex_unlock(&reader->lock);
 }
 
-/* False when there is none after it. */
-static bool work_on_one_block(struct block_worker *worker)
+static void *work(void *searcher)
 {
-    struct block_reader *reader = worker->reader;
-    struct log_block *block = &worker->block;
-    char **buffer = &worker->buffers[worker->block_count % COUNT_OF(worker->buffers)];
-    if (!*buffer)
-        *buffer = xmalloc(BUFFER_BYTES);
-    block->text = *buffer + BLOCK_HEADROOM_BYTES;
-    lock_eagerly(&reader->reading);
-    size_t turn = reader->read_count++;
-    bool has_block = !reader->has_ended;
-    alloc_holding(&reader->reading);
-    if (has_block)
-        read_block(reader, block);
-    alloc_holding(NULL);
-    pthread_mutex_unlock(&reader->reading);
-    if (!has_block)
-        return false;
-    prepare_block(worker, block, turn == 0);
-    hand_on_in_turn(reader, block, turn);
-    worker->block_count++;
-    return !block->is_last;
-}
-
-static void work_on_blocks(void *worker)
-{
-    while (work_on_one_block(worker))
-        continue;
-}
-
-static void *work(void *worker)
-{
-    struct block_reader *reader = ((struct block_worker *)worker)->reader;
-    if (!alloc_try(work_on_blocks, worker)) {
-        pthread_mutex_lock(&reader->turn_lock);
+    struct block_reader *reader = ((struct searcher *)searcher)->reader;
+    if (!alloc_try(work_on_blocks, searcher)) {
+        pthread_mutex_lock(&reader->lock);
         reader->ran_short = true;
-        pthread_mutex_unlock(&reader->turn_lock);
-        pthread_cond_broadcast(&reader->turn_passed);
+        announce_change(reader);
+        pthread_mutex_unlock(&reader->lock);
     }
     return NULL;
 }
@@ -170,41 +227,44 @@ struct block_worker *block_worker_new(const struct triggers *triggers)
 {
     struct block_worker *worker = xcalloc(1, sizeof *worker);
     worker->triggers = triggers;
+    worker->literals =
+        literals_new(&worker->own.arena, triggers->texts.items, triggers->texts.count);
     return worker;
 }
 
-static void empty_worker(struct block_worker *worker)
+static void empty_searcher(struct searcher *searcher)
 {
-    free(worker->spare.list.items);
-    free(worker->buffers[0]);
-    free(worker->buffers[1]);
-    free(worker->block.found.hits.list.items);
-    free(worker->block.found.lines.items);
-    line_filter_free(worker->filter);
-    arena_free(&worker->arena);
+    line_filter_free(searcher->filter);
+    arena_free(&searcher->arena);
 }
 
 void block_worker_free(struct block_worker *worker)
 {
-    empty_worker(worker);
+    for (struct slot *slot = worker->slots; slot < worker->slots + SLOT_COUNT; slot++) {
+        free(slot->buffer);
+        free(slot->block.found.hits.list.items);
+        free(slot->block.found.lines.items);
+    }
+    free(worker->spare.list.items);
+    empty_searcher(&worker->own);
     free(worker);
 }
 
 /* A helper that cannot be started is not missed. */
-static void work_together(struct block_worker *own, size_t helper_count)
+static void work_together(struct searcher *own, size_t helper_count)
 {
-    struct block_worker helpers[MOST_HELPERS];
+    struct searcher helpers[MOST_HELPERS];
     size_t started = 0;
     for (; started < MIN(helper_count, MOST_HELPERS); started++) {
-        helpers[started] = (struct block_worker){.triggers = own->triggers, .reader = own->reader};
+        helpers[started] = (struct searcher){.reader = own->reader};
         if (!thread_start(&helpers[started].thread, work, &helpers[started]))
             break;
     }
     work(own);
-    for (size_t i = 0; i < started; i++)
+    for (size_t i = 0; i < started; i++) {
         pthread_join(helpers[i].thread, NULL);
-    for (size_t i = 0; i < started; i++)
-        empty_worker(&helpers[i]);
+        empty_searcher(&helpers[i]);
+    }
 }
 
 void blocks_read(struct stream *stream, struct block_worker *worker, block_taker *take,
@@ -213,18 +273,24 @@ void blocks_read(struct stream *stream, struct block_worker *worker, block_taker
     static const char mark[] = "\xEF\xBB\xBF";
     if (str_is(stream_peek(stream, strlen(mark)), mark))
         stream_skip(stream, strlen(mark));
-    struct block_reader reader = {.take = take, .context = context, .stream = stream};
-    pthread_mutex_init(&reader.reading, NULL);
-    pthread_mutex_init(&reader.turn_lock, NULL);
-    pthread_cond_init(&reader.turn_passed, NULL);
-    worker->reader = &reader;
-    worker->block_count = 0;
-    if (work_on_one_block(worker))
-        work_together(worker, stream->spare_threads);
-    worker->reader = NULL;
-    pthread_cond_destroy(&reader.turn_passed);
-    pthread_mutex_destroy(&reader.turn_lock);
-    pthread_mutex_destroy(&reader.reading);
+    struct block_reader reader = {.worker = worker,
+                                  .take = take,
+                                  .context = context,
+                                  .lists_idle_lines = true,
+                                  .stream = stream};
+    pthread_mutex_init(&reader.lock, NULL);
+    pthread_cond_init(&reader.changed, NULL);
+    for (size_t i = 0; i < SLOT_COUNT; i++)
+        worker->slots[i].state = SLOT_FREE;
+    worker->own.reader = &reader;
+    worker->own.block_count = 0;
+    bool is_long =
+        stream->spare_threads && stream_peek(stream, LOG_BLOCK_BYTES).len == LOG_BLOCK_BYTES;
+    work_together(&worker->own, is_long ? stream->spare_threads : 0);
+    worker->own.reader = NULL;
+    worker->has_read_a_log = true;
+    pthread_cond_destroy(&reader.changed);
+    pthread_mutex_destroy(&reader.lock);
     buf_free(&reader.unfinished_line);
     if (reader.ran_short)
         alloc_fail();

@@ -1,8 +1,8 @@
 /* Cuts a log into blocks of whole lines, cleans each, finds its triggers, and hands it on.
  *
- * Several threads share a long log. Each prepares a block while the others prepare theirs, then
- * waits its turn to hand it on itself, while the text is still in its own cache. So the taker runs
- * on any thread, but on one at a time, and gets the same blocks in order for any number. */
+ * Several threads share a long log. Each hands on the next block if that is ready, and else reads
+ * and prepares another. So the taker runs on any thread, but on one at a time, and gets the same
+ * blocks in order for any number. */
 #ifndef WHYOOM_PARSER_LOG_SCAN_BLOCKS_H
 #define WHYOOM_PARSER_LOG_SCAN_BLOCKS_H
 
@@ -23,7 +23,8 @@ struct log_block {
     bool is_last;
 };
 
-typedef void block_taker(void *context, struct log_block *block);
+/* Returns whether it wants most lines, even those without a hit. */
+typedef bool block_taker(void *context, struct log_block *block);
 
 /* The calling thread's buffers, search and filter, which serve log after log. */
 struct block_worker *block_worker_new(const struct triggers *triggers);
