@@ -92,17 +92,21 @@ static inline void open_string(struct notebook *notebook)
         open_code(notebook);
 }
 
-static inline void close_string(struct notebook *notebook, struct flow *flow)
+static inline void close_key(struct notebook *notebook, struct flow *flow, struct str name)
 {
     static const char prompt[] = "In [ ]:\r";
+    notebook->key = key_named(name);
+    memcpy(flow->out, prompt, sizeof prompt);
+    flow->out += notebook->key == CELL_OUTPUTS ? strlen(prompt) : 0;
+}
+
+static inline void close_string(struct notebook *notebook, struct flow *flow)
+{
     /* Only a stream's pieces carry their own line ends. */
     if (notebook->role == IN_OUTPUT && notebook->key != CELL_STREAM)
         end_line(notebook, flow);
-    if (notebook->role == IN_KEY) {
-        notebook->key = key_named((struct str){notebook->key_text, notebook->key_len});
-        memcpy(flow->out, prompt, sizeof prompt);
-        flow->out += notebook->key == CELL_OUTPUTS ? strlen(prompt) : 0;
-    }
+    if (notebook->role == IN_KEY)
+        close_key(notebook, flow, (struct str){notebook->key_text, notebook->key_len});
     notebook->role = NOT_IN_STRING;
 }
 
@@ -112,9 +116,27 @@ static inline void skip_indent(struct flow *flow)
         flow->at += __builtin_ctz(~lanes_mask((lanes)(lanes_load(flow->at) == ' ')));
 }
 
+/* A short key without escapes, and its colon, in one step: most of a notebook's lines open so. */
+static inline void read_plain_key(struct notebook *notebook, struct flow *flow)
+{
+    if (flow_rest(flow).len < DECODER_PIECE_BYTES)
+        return;
+    size_t len = escape_free_bytes((struct str){flow->at, sizeof(lanes)}, false, NULL);
+    if (len == sizeof(lanes) || memcmp(flow->at + len, "\": ", strlen("\": ")) != 0)
+        return;
+    close_key(notebook, flow, (struct str){flow->at, len});
+    flow->at += len + strlen("\": ");
+    notebook->role = NOT_IN_STRING;
+    notebook->after_colon = true;
+}
+
 static inline void read_structure(struct notebook *notebook, struct flow *flow)
 {
     char c = *flow->at++;
+    if (c == ',' && flow->at < flow->end && *flow->at == '\n') {
+        notebook->after_colon = false;
+        c = *flow->at++;
+    }
     if (c == '\n') {
         notebook->owed_newlines++;
         notebook->file_lines++;
@@ -132,6 +154,8 @@ static inline void read_structure(struct notebook *notebook, struct flow *flow)
         notebook->after_colon = c == ':';
     if (c == '}' || !notebook->mid_line)
         end_line(notebook, flow);
+    if (notebook->role == IN_KEY)
+        read_plain_key(notebook, flow);
 }
 
 /* These two leave what they take where the text would go. */
