@@ -42,7 +42,10 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
                    "memory *\\| *(?<current>\\d+ *\\w+) *\\| *(?<peak>\\d+ *\\w+)"};
     struct summary *summary = state;
     struct match match;
-    for (size_t from = 0; regex_find(&cell, line->raw, from, &match); from = match.end) {
+    bool may_tell =
+        str_has(line->raw, "d memory") || str_has(line->raw, "e ID ") || str_has(line->raw, "OOMs");
+    for (size_t from = 0; may_tell && regex_find(&cell, line->raw, from, &match);
+         from = match.end) {
         int64_t number = 0;
         if (str_to_int(match_named(&match, "device"), &number)) {
             summary->device = (int)MIN(number, MOST_DEVICES - 1);

@@ -22,6 +22,8 @@ static inline struct unescaped escape_decode(struct str text)
         ['n'] = '\r', ['r'] = '\r',  ['t'] = '\t', ['b'] = '\b', ['f'] = ' ',
         ['"'] = '"',  ['\''] = '\'', ['/'] = '/',  ['\\'] = '\\'};
     uint8_t letter = text.len > 1 ? (uint8_t)text.ptr[1] : 0;
+    if (letter == 'u' && str_starts(text, "\\u001b")) /* it opens every colour code */
+        return (struct unescaped){strlen("\\u001b"), 1, {'\033'}};
     if (letter == 'u' || letter == 'x')
         return escape_decode_hex(text, letter == 'u' ? 4 : 2);
     return meanings[letter] ? (struct unescaped){2, 1, {meanings[letter]}}
