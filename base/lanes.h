@@ -13,7 +13,7 @@
 /* A few hot loops also have an AVX2 version, chosen at run time. */
 #if defined(__x86_64__) && defined(__GNUC__)
 #include <immintrin.h>
-#define AVX2 __attribute__((target("avx2")))
+#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
 #endif
 
 typedef uint8_t lanes __attribute__((vector_size(16)));

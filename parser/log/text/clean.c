@@ -89,7 +89,7 @@ static size_t unwrap_json(struct cleaner *cleaner, char *text, size_t len, bool 
 }
 
 /* The length of the terminal control sequence that opens `text`. It never takes in a line break. */
-static size_t control_sequence_length(struct str text)
+static inline size_t control_sequence_length(struct str text)
 {
     enum { LONGEST_BYTES = 4096 };
     text = str_slice(text, 0, LONGEST_BYTES);
@@ -117,11 +117,13 @@ static lanes suspects_at(const char *text)
 }
 
 #ifdef AVX2
+/* The three controls are the bytes that their own low four bits look up. */
 AVX2 static inline __m256i suspects_in_32(const char *text)
 {
+    const __m256i controls = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(0, 0, 0, 0, 0, 0, 0, 0, '\b', 0, 0, '\033', 0, 0, 0, 0));
     __m256i bytes = _mm256_loadu_si256((const void *)text);
-    return _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\033')) |
-           _mm256_cmpeq_epi8(bytes & _mm256_set1_epi8(~0x08), _mm256_setzero_si256()) |
+    return _mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(controls, bytes)) |
            _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\xA0'));
 }
 

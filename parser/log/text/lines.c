@@ -54,20 +54,30 @@ static inline size_t add_offsets(uint32_t *offsets, size_t base, uint64_t bits)
 }
 
 #ifdef AVX2
+/* A break is the byte that its own low four bits look up. */
 AVX2 static inline uint64_t breaks_in_32(const char *text)
 {
+    const __m256i breaks = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(-1, 0, 0, 0, 0, 0, 0, 0, 0, 0, '\n', 0, 0, '\r', 0, 0));
     __m256i bytes = _mm256_loadu_si256((const void *)text);
-    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\n')) |
-                                          _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\r')));
+    return (uint32_t)_mm256_movemask_epi8(
+        _mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(breaks, bytes)));
 }
 
+/* As add_offsets, with instructions that make no exception for 0. */
 AVX2 static size_t find_in_strides(const char *text, size_t from, size_t to, uint32_t *offsets)
 {
-    size_t count = 0;
-    for (; from + LINES_STRIDE_BYTES <= to; from += LINES_STRIDE_BYTES)
-        count += add_offsets(offsets + count, from,
-                             breaks_in_32(text + from) | breaks_in_32(text + from + 32) << 32);
-    return count;
+    uint32_t *next = offsets;
+    for (; from + LINES_STRIDE_BYTES <= to; from += LINES_STRIDE_BYTES) {
+        uint64_t bits = breaks_in_32(text + from) | breaks_in_32(text + from + 32) << 32;
+        size_t count = (size_t)__builtin_popcountll(bits);
+        next[0] = (uint32_t)(from + _tzcnt_u64(bits));
+        next[1] = (uint32_t)(from + _tzcnt_u64(bits = _blsr_u64(bits)));
+        for (size_t i = 2; i < count; i++)
+            next[i] = (uint32_t)(from + _tzcnt_u64(bits = _blsr_u64(bits)));
+        next += count;
+    }
+    return (size_t)(next - offsets);
 }
 #endif
 
