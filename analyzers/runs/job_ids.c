@@ -45,11 +45,10 @@ static void add_label(struct register_of_ids *ids, struct keys *keys, struct str
 
 static void add_vouched(struct register_of_ids *ids, struct piece *piece)
 {
-    for (size_t i = 0; i < COUNT_OF(id_facts); i++) {
-        const struct setting *id = evidence_setting(piece->evidence, id_facts[i]);
-        if (id && vouches(piece, id))
+    const struct settings *settings = &piece->evidence->settings;
+    for (const struct setting *id = settings->items; id < LIST_END(*settings); id++)
+        if (str_index(str_of(id->name), id_facts, COUNT_OF(id_facts)) >= 0 && vouches(piece, id))
             add_label(ids, &ids->vouched, str_of(id->value), piece);
-    }
     if (piece->evidence->kind != SOURCE_LOG)
         add_label(ids, &ids->vouched, array_id_of(ids->arena, piece), piece);
 }

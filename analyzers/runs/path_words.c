@@ -26,7 +26,7 @@ static bool is_among(struct str word, const char *list)
     for (size_t i = 0; i < word.len; i++)
         spaced[i + 1] = to_lower(word.ptr[i]);
     spaced[word.len + 1] = ' ';
-    return strstr(list, spaced) != NULL;
+    return str_has(str_of(list), spaced);
 }
 
 static bool is_wordy(char c)

@@ -46,7 +46,7 @@ enum finding_kind {
 
 struct finding {
     enum finding_kind kind;
-    char *source;              /* "a.zip/b.tar.gz/rank0.log" */
+    const char *source;        /* "a.zip/b.tar.gz/rank0.log" */
     uint64_t place;            /* tells members of the same name apart */
     bool named;                /* by the user, not found in a folder or an archive */
     size_t root_bytes;         /* of the source: the folder or archive that was named */
@@ -57,6 +57,7 @@ struct finding {
 
 /* Sorted by source. A path given twice is there once. */
 struct findings {
+    struct arena arena;
     struct finding *items;
     size_t count;
 };

@@ -9,12 +9,13 @@
 static void add(const struct item *item, struct finding finding)
 {
     struct reading *reading = item->reading;
-    finding.source = xstrdup(item->source);
+
     finding.place = item->place;
     finding.root_bytes = item->root_bytes;
     finding.named = item->named;
     pthread_mutex_lock(&reading->lock);
     alloc_holding(&reading->lock);
+    finding.source = arena_copy(&reading->arena, str_of(item->source));
     LIST_PUSH(NULL, reading->entries, (struct entry){finding, item->joint});
     alloc_holding(NULL);
     pthread_mutex_unlock(&reading->lock);
@@ -107,7 +108,7 @@ struct joint_budget *found_outermost_archive(const struct item *item)
 
 static void free_finding(struct finding *finding)
 {
-    free(finding->source);
+
     evidence_free(finding->evidence);
     buf_free(&finding->text);
 }
@@ -117,6 +118,7 @@ void findings_free(struct findings *findings)
     for (size_t i = 0; i < findings->count; i++)
         free_finding(&findings->items[i]);
     free(findings->items);
+    arena_free(&findings->arena);
     *findings = (struct findings){0};
 }
 
@@ -151,8 +153,7 @@ struct findings reading_finish(struct reading *reading)
     }
     struct entry *entries = reading->entries.items;
     size_t count = reading->entries.count;
-    if (count > 1)
-        qsort(entries, count, sizeof *entries, compare_entries);
+    LIST_SORT(reading->entries, compare_entries);
     struct findings kept = {.items = xcalloc(count, sizeof *kept.items)};
     for (size_t i = 0; i < count; i++) {
         struct finding *finding = &entries[i].finding;
@@ -163,6 +164,6 @@ struct findings reading_finish(struct reading *reading)
             kept.items[kept.count++] = *finding;
     }
     free(entries);
-    arena_free(&reading->arena);
+    kept.arena = reading->arena;
     return kept;
 }

@@ -7,7 +7,7 @@
 #include "report/store/json_pack.h"
 #include "report/store/json_print.h"
 
-enum { USUAL_PACKED_BYTES = 1000 };
+enum { USUAL_PACKED_BYTES = 4096 };
 
 const char *const status_ids[] = {"oom",      "possible-oom", "growing",
                                   "survived", "unreadable",   "no-oom"};
