@@ -164,6 +164,9 @@ void submission_add_facts(struct job *job)
     if (job->facts.ram && !job->facts.shared_memory)
         limit = figure_or(limit, job_amount(job, AMOUNT_LIMIT));
     job->facts.scheduler = either(job->facts.scheduler, submission->scheduler);
+    /* It goes into a command. */
+    if (submission->id && submission->id[strspn(submission->id, "0123456789_")] == '\0')
+        job->facts.slurm_id = submission->id;
     job->facts.ram_limit = limit;
     job->facts.next_ram_gib = (limit.bytes + limit.bytes / 2 + SIZE_GIB - 1) / SIZE_GIB;
 }

@@ -6,9 +6,13 @@
 
 static enum bid bid_pod_json(struct str head)
 {
-    static struct regex opening = {.pattern = "(?s)\\A\\s*+\\{\\s*+\"(?:apiVersion|kind|items)\".{"
-                                              "0,200}?\"kind\"\\s*:\\s*\"Pod(?:List)?\"|"
-                                              "\\A\\s*+\\{\\s*+\"kind\"\\s*:\\s*\"Pod(?:List)?\""};
+    /* A tool may have put the keys in any order, and one pod's status may fill the head. */
+    static struct regex opening = {
+        .options = REGEX_SPACED,
+        .pattern = "(?s) \\A \\s*+ \\{ \\s*+ (?: (?: \"(?:apiVersion|kind|items)\" .{0,200}? )? "
+                   "\"kind\" \\s*:\\s* \"Pod(?:List)?\" |"
+                   "\"(?:apiVersion|kind|items|metadata|spec|status)\" \\s*:.*? "
+                   "\"containerStatuses\" \\s*:\\s* \\[ )"};
     return str_starts(str_trim(head), "{") && regex_test(&opening, head) ? BID_CERTAIN : BID_NONE;
 }
 

@@ -27,7 +27,7 @@ static void write_verdict(struct buf *out, const struct view *view)
             html_fill(out, " <span class=pill>%s confidence</span>", claim->confidence);
         html_fill(out, " %s ", claim->text);
         html_element(out, "span class=cite", claim->cite);
-        if (i + 1 == view->verdict.count)
+        if (strcmp(claim->label, "Where") == 0)
             html_element(out, "code class=chip", view->code);
         buf_puts(out, "</dd>\n");
     }

@@ -184,6 +184,15 @@ EOF
     expect_json report.json '.runs | map([.job.id, .job.memory_limit, (.series | length), .diagnosis.onset])' '[["a-0",129000000,1,"gradual"]]'
 }
 
+test_a_pod_whose_keys_are_in_another_order() {
+    put in/pod.json <<'EOF'
+{"status": {"containerStatuses": [{"state": {"terminated": {"reason": "OOMKilled", "exitCode": 137}}, "name": "t"}]},
+ "spec": {"containers": [{"name": "t"}]}, "metadata": {"name": "a-0"}, "kind": "Pod", "apiVersion": "v1"}
+EOF
+    fleet in
+    expect_json report.json "$JOBS" '[["a-0","oom"]]'
+}
+
 test_an_id_that_comes_again_elsewhere_is_another_job() {
     for night in mon tue; do
         pod_description a-0 Error | put in/$night/describe.txt

@@ -20,10 +20,11 @@ static bool is_word_part(char c)
     return (c >= 'a' && c <= 'z') || is_digit(c) || c == '_' || c == '/' || c == '.';
 }
 
-/* A point at the end of a line is far more often a sentence's. */
+/* A point at the end of a line is far more often a sentence's, and "memory" a message's end. */
 static bool ends_inside_word(struct str line)
 {
-    return is_word_part(line.ptr[line.len - 1]) && !str_ends(line, ".");
+    return is_word_part(line.ptr[line.len - 1]) && !str_ends(line, ".") &&
+           !str_ends(line, " memory");
 }
 
 /* Equal for lines that differ only in their figures, such as those of a training loop. */

@@ -436,10 +436,32 @@ static void each_part_of_a_remedy_fits_one_line_of_the_terminal(void **state)
     }
 }
 
+static void names_the_job_and_fits_the_kind_of_input(void **state)
+{
+    (void)state;
+    expect_part(snippet("slurmstepd: error: Detected 1 oom_kill event in StepId=4711.batch.\n",
+                        "raise-host-memory"),
+                "seff 4711 ");
+    assert_string_equal(snippet("OOM when allocating tensor with shape[32,64,512,512] and type "
+                                "float on /device:GPU:0 by allocator GPU_0_bfc [Op:Conv2D]\n",
+                                "reduce-input-size"),
+                        "Lower the resolution, or crop.");
+}
+
+static void a_whole_message_is_not_joined_to_the_next_line(void **state)
+{
+    (void)state;
+    cJSON *run = analyze_text(GGML "ggml_gallocr_reserve_n: failed to reserve\n");
+    assert_true(str_ends(str_of(text_at(run, "failures.0.message")), "out of memory"));
+    cJSON_Delete(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(uses_the_stack_and_this_runs_numbers),
+        cmocka_unit_test(names_the_job_and_fits_the_kind_of_input),
+        cmocka_unit_test(a_whole_message_is_not_joined_to_the_next_line),
         cmocka_unit_test(sets_variables_in_the_users_shell),
         cmocka_unit_test(never_expandable_segments_on_old_torch_or_windows),
         cmocka_unit_test(never_what_is_already_on),
