@@ -9,9 +9,10 @@ VERSION := 0.2.0
 BUILD ?= build
 TOOLS ?= $(BUILD)/tools
 PKG_CONFIG ?= pkg-config
-# A program of ours compiles the rules, so a cross build names the tools for this machine too.
-CC_FOR_BUILD ?= $(CC)
-PKG_CONFIG_FOR_BUILD ?= $(PKG_CONFIG)
+# A program of ours compiles the rules, so a cross build needs tools for this machine too.
+IS_CROSS = $(filter-out $(MACHINE)-%,$(shell $(CC) -dumpmachine))
+CC_FOR_BUILD ?= $(if $(IS_CROSS),cc,$(CC))
+PKG_CONFIG_FOR_BUILD ?= $(if $(IS_CROSS),pkg-config,$(PKG_CONFIG))
 NATIVE_TOOLS = CC_FOR_BUILD="$(CC_FOR_BUILD)" \
 	PKG_CONFIG_FOR_BUILD="env -u PKG_CONFIG_LIBDIR PKG_CONFIG_PATH=$(PKG_CONFIG_PATH) $(PKG_CONFIG_FOR_BUILD)"
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)

@@ -124,6 +124,11 @@ bench_paste() {
     expect_planted 1 ''
     times=$(race 40 "$WHYOOM paste.log" "$PYTHON -c pass")
     row "one pasted traceback" "\`python3 -c pass\`" "$times" "$mib" 0 paste 1 3
+    [ -x "$STATIC" ] || return 0
+    mib=$(peak_mib "$STATIC -f json paste.log")
+    expect_planted 1 ''
+    times=$(race 40 "$STATIC paste.log" "$PYTHON -c pass")
+    row "the same, by the static file" "\`python3 -c pass\`" "$times" "$mib" 0 paste 1 3
 }
 
 bench_source() {
