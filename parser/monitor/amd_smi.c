@@ -3,11 +3,9 @@
 #include "parser/monitor/dialects.h"
 #include "parser/monitor/sample/columns.h"
 #include "parser/monitor/sample/fields.h"
-#include "parser/monitor/sample/interleave.h"
 
 struct amd {
     struct recorder recorder;
-    struct interleave unnamed_metrics;
     struct layout monitor;
     struct reading *metric; /* whose figures are being listed, or NULL */
     const char *name;       /* from the first of a GPU's two rows in the table */
@@ -101,7 +99,7 @@ static struct reading *begin_metric(struct amd *amd, const struct line *line)
     struct match match;
     if (regex_find(&heading, line_previous(line), 0, &match))
         return recorder_begin(&amd->recorder, field_index(match_group(&match, 1)), line->number, 0);
-    return interleave_begin(&amd->unnamed_metrics, &amd->recorder, line->number, 0);
+    return recorder_begin_unnamed(&amd->recorder, line->number, 0);
 }
 
 /* GPU: 0
@@ -135,13 +133,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
     return amd->in_table || read_monitor(amd, line->text, line->number);
 }
 
-static void finish(void *state, struct evidence *evidence)
-{
-    struct amd *amd = state;
-    interleave_finish(&amd->unnamed_metrics, &amd->recorder);
-    recorder_finish(&amd->recorder, evidence);
-}
-
 static const char *const literals[] = {"| AMD-SMI ",  " HIP-ID ",    " VRAM_USED ",
                                        " VRAM_USAGE", "TOTAL_VRAM:", NULL};
 
@@ -150,6 +141,6 @@ const struct dialect amd_smi_dialect = {
     .literals = literals,
     .state_bytes = sizeof(struct amd),
     .read_line = read_line,
-    .finish = finish,
+    .finish = recorder_finish,
     .is_monitor = true,
 };

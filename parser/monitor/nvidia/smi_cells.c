@@ -51,7 +51,7 @@ static bool read_banner(struct smi_cells *table, struct str squeezed)
     struct match match;
     if (!regex_find(&banner, squeezed, 0, &match))
         return false;
-    interleave_restart(&table->bare_rows, &table->recorder);
+    recorder_end_block(&table->recorder);
     recorder_flush(&table->recorder);
     recorder_set_driver(&table->recorder, match_group(&match, 1), table->line);
     struct cell room;
@@ -134,8 +134,8 @@ static bool read_memory(struct smi_cells *table, struct str squeezed)
     }
     if (!device && !regex_test(&sensors, cell_text(&table->before)))
         return false;
-    if (!device)
-        device = interleave_begin(&table->bare_rows, &table->recorder, table->line, 0);
+    if (!device) /* no device row above, as grep leaves it */
+        device = recorder_begin_unnamed(&table->recorder, table->line, 0);
     device->line = table->line;
     device->used = used;
     device->capacity = capacity;
@@ -177,7 +177,7 @@ static bool read_process(struct smi_cells *table, struct str text)
                               .name = group_name(table, &match, 4),
                               .used = group_size(&match, 5)};
     process.graphics = field_is_graphics(type, process.used);
-    interleave_restart(&table->bare_rows, &table->recorder);
+    recorder_end_block(&table->recorder);
     /* With no table around them, as in a loop over grep, rows follow each other without end. */
     const struct reading *device = recorder_current(&table->recorder, index);
     if (device && !device->name && !known(device->used) &&

@@ -4,14 +4,13 @@
 #define WHYOOM_PARSER_MONITOR_NVIDIA_SMI_CELLS_H
 
 #include "parser/monitor/sample/cells.h"
-#include "parser/monitor/sample/interleave.h"
+#include "parser/monitor/sample/recorder.h"
 
 enum box { BOX_NONE, BOX_DEVICES, BOX_MIG, BOX_PROCESSES };
 
 /* A zeroed one is ready for recorder_use. */
 struct smi_cells {
     struct recorder recorder;
-    struct interleave bare_rows; /* memory cells with no device row above, as grep leaves them */
     struct cell before;
     enum box box;
     struct reading *device; /* whose memory cell is still to come, or NULL */

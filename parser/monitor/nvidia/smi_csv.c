@@ -3,7 +3,6 @@
 #include "parser/monitor/nvidia/nvidia_dialects.h"
 #include "parser/monitor/sample/fields.h"
 #include "parser/monitor/sample/idle_lines.h"
-#include "parser/monitor/sample/interleave.h"
 #include "parser/monitor/sample/known_rows.h"
 
 enum {
@@ -15,7 +14,6 @@ enum {
 
 struct csv {
     struct recorder recorder;
-    struct interleave unnamed_rows;
     struct csv_layout layout;
     int patience_lines;
     bool has_units;                         /* in the cells of this block's rows */
@@ -68,9 +66,8 @@ static const struct reading *read_device(struct csv *csv, const struct row *row,
     if (index < 0 && identity.len)
         index = recorder_index_of(&csv->recorder, identity);
     int64_t time_ms = layout_time_ms(columns, row);
-    struct reading *reading =
-        index >= 0 ? recorder_begin(&csv->recorder, index, line, time_ms)
-                   : interleave_begin(&csv->unnamed_rows, &csv->recorder, line, time_ms);
+    struct reading *reading = index >= 0 ? recorder_begin(&csv->recorder, index, line, time_ms)
+                                         : recorder_begin_unnamed(&csv->recorder, line, time_ms);
     layout_fill(columns, row, &csv->recorder, reading);
     return reading;
 }
@@ -137,7 +134,7 @@ static bool split_row(struct csv *csv, const struct line *line, struct row *row)
 static void start_block(struct csv *csv, const struct line *line, int patience_lines)
 {
     csv->known_rows.layout_key = line->template_hash;
-    interleave_restart(&csv->unnamed_rows, &csv->recorder);
+    recorder_end_block(&csv->recorder);
     csv->patience_lines = patience_lines;
     csv->has_units = false;
     csv->listed_count = 0;
@@ -198,13 +195,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
     return true;
 }
 
-static void finish(void *state, struct evidence *evidence)
-{
-    struct csv *csv = state;
-    interleave_finish(&csv->unnamed_rows, &csv->recorder);
-    recorder_finish(&csv->recorder, evidence);
-}
-
 static const char *const literals[] = {
     "memory.used", "memory.free", "memory.total", "utilization.gpu", "utilization.mem",
     "used_gpu_memory", "max_memory_usage [", ",memory_used", ",mem_used", "--query-",
@@ -216,6 +206,6 @@ const struct dialect smi_csv_dialect = {
     .literals = literals,
     .state_bytes = sizeof(struct csv),
     .read_line = read_line,
-    .finish = finish,
+    .finish = recorder_finish,
     .is_monitor = true,
 };

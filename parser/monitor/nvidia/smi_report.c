@@ -6,7 +6,7 @@
 /* No index is printed, and the minor number is not one: GPUs count in order of appearance. */
 static void open_device(struct smi_report *report, struct str bus_id, int64_t line)
 {
-    interleave_restart(&report->bare_blocks, &report->recorder);
+    recorder_end_block(&report->recorder);
     report->index = recorder_index_of(&report->recorder, bus_id);
     report->device = recorder_begin(&report->recorder, report->index, line, report->time_ms);
     report->device_has_memory = false;
@@ -21,10 +21,9 @@ static void open_memory(struct smi_report *report, int64_t line)
     report->in_mig_device = false;
     if (report->owner == OWNER_INSTANCE)
         return;
-    if (!report->device || report->device_has_memory) {
+    if (!report->device || report->device_has_memory) { /* no GPU line above, as after grep */
         report->index = NO_DEVICE;
-        report->device =
-            interleave_begin(&report->bare_blocks, &report->recorder, line, report->time_ms);
+        report->device = recorder_begin_unnamed(&report->recorder, line, report->time_ms);
     }
     report->device_has_memory = true;
     report->saw_memory = true;
@@ -131,6 +130,5 @@ void smi_report_finish(void *state, struct evidence *evidence)
     struct smi_report *report = state;
     if (report->device && !report->saw_memory)
         recorder_note_no_memory(&report->recorder, report->device->line);
-    interleave_finish(&report->bare_blocks, &report->recorder);
     recorder_finish(&report->recorder, evidence);
 }

@@ -4,7 +4,7 @@
 #define WHYOOM_PARSER_MONITOR_NVIDIA_SMI_REPORT_H
 
 #include "parser/monitor/sample/idle_lines.h"
-#include "parser/monitor/sample/interleave.h"
+#include "parser/monitor/sample/recorder.h"
 
 enum report_key {
     KEY_TIMESTAMP,
@@ -34,7 +34,6 @@ enum report_owner { OWNER_NONE, OWNER_DEVICE, OWNER_INSTANCE };
 /* A zeroed report is ready for recorder_use. */
 struct smi_report {
     struct recorder recorder;
-    struct interleave bare_blocks; /* figures with no GPU line above, as grep leaves them */
     int64_t time_ms;
     struct reading *device; /* NULL before the first */
     int index;              /* of that device; NO_DEVICE in a bare block */

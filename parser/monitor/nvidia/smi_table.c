@@ -113,7 +113,7 @@ static void let_go(struct table *table)
 {
     struct smi_cells *cells = &table->cells;
     close_cell(table);
-    interleave_restart(&cells->bare_rows, &cells->recorder);
+    recorder_end_block(&cells->recorder);
     if (cells->box == BOX_PROCESSES && table->border == BORDER_RULE) {
         recorder_flush(&cells->recorder);
         cells->box = BOX_NONE;
@@ -145,7 +145,6 @@ static void finish(void *state, struct evidence *evidence)
 {
     struct table *table = state;
     close_cell(table);
-    interleave_finish(&table->cells.bare_rows, &table->cells.recorder);
     recorder_finish(&table->cells.recorder, evidence);
 }
 

@@ -1,6 +1,7 @@
-#include "parser/monitor/sample/interleave.h"
-
+/* Tells how many GPUs take turns in the rows that name none. */
 #include <math.h>
+
+#include "parser/monitor/sample/track.h"
 
 enum {
     USUAL_MAX_GPUS = 8,   /* more untimed rows under a lone header are likelier a loop */
@@ -89,43 +90,40 @@ static size_t count_gpus(const struct interleave *rows, struct evidence *evidenc
     return gpus;
 }
 
-static struct reading *place(struct interleave *rows, struct recorder *recorder, int64_t line,
-                             int64_t time_ms)
+static struct reading *place(struct recorder *recorder, int64_t line, int64_t time_ms)
 {
+    struct interleave *rows = &recorder->unnamed;
     return recorder_begin(recorder, (int)(rows->placed++ % rows->gpus), line, time_ms);
 }
 
-static void release(struct interleave *rows, struct recorder *recorder)
+void interleave_release(struct recorder *recorder)
 {
+    struct interleave *rows = &recorder->unnamed;
     if (rows->held_count == 0)
         return;
     rows->gpus = count_gpus(rows, recorder->evidence);
     for (size_t i = 0; i < rows->held_count; i++)
-        *place(rows, recorder, 0, 0) = rows->held[i];
+        *place(recorder, 0, 0) = rows->held[i];
     rows->held_count = 0;
 }
 
-struct reading *interleave_begin(struct interleave *rows, struct recorder *recorder, int64_t line,
-                                 int64_t time_ms)
+struct reading *recorder_begin_unnamed(struct recorder *recorder, int64_t line, int64_t time_ms)
 {
+    struct interleave *rows = &recorder->unnamed;
     if (rows->held_count == COUNT_OF(rows->held))
-        release(rows, recorder);
+        interleave_release(recorder);
     if (rows->gpus)
-        return place(rows, recorder, line, time_ms);
+        return place(recorder, line, time_ms);
     struct reading *reading = &rows->held[rows->held_count++];
     *reading = (struct reading){.line = line, .time_ms = time_ms};
     return reading;
 }
 
-void interleave_restart(struct interleave *rows, struct recorder *recorder)
+void recorder_end_block(struct recorder *recorder)
 {
+    struct interleave *rows = &recorder->unnamed;
     rows->blocks += rows->held_count > 0;
-    release(rows, recorder);
+    interleave_release(recorder);
     rows->gpus = 0;
     rows->placed = 0;
-}
-
-void interleave_finish(struct interleave *rows, struct recorder *recorder)
-{
-    release(rows, recorder);
 }

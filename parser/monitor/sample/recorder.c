@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "parser/monitor/sample/limits.h"
 #include "parser/monitor/sample/track.h"
 
 void recorder_use(struct recorder *recorder, struct evidence *evidence, const struct tool *tool)
@@ -203,6 +202,7 @@ void recorder_finish(void *state, struct evidence *evidence)
 {
     struct recorder *recorder = state;
     recorder->evidence = evidence;
+    interleave_release(recorder);
     recorder_flush(recorder);
     set_hardware(recorder);
     if (known(recorder->largest_ended.used))

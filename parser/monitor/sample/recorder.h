@@ -5,6 +5,7 @@
 #define WHYOOM_PARSER_MONITOR_SAMPLE_RECORDER_H
 
 #include "parser/evidence/evidence.h"
+#include "parser/monitor/sample/limits.h"
 
 enum { NO_DEVICE = -1 }; /* the index of processes whose device is not named */
 
@@ -29,6 +30,17 @@ struct reading {
     double percent; /* used, of the capacity */
 };
 
+/* Readings that do not say which GPU they are of. A monitor prints one row a GPU, round after
+ * round; read as one device, they would look like wild swings. The first rows of a block are held
+ * back until the length of a round shows. */
+struct interleave {
+    struct reading held[4 * MONITOR_MAX_INTERLEAVED];
+    size_t held_count;
+    size_t gpus;   /* rows to a round; 0: not known yet */
+    size_t placed; /* rows of this block that are recorded */
+    int64_t blocks;
+};
+
 struct recorder {
     struct evidence *evidence;
     const struct tool *tool;
@@ -42,6 +54,7 @@ struct recorder {
     struct process largest_ended;
     int64_t largest_ended_line;
     struct reading dropped; /* stands in for a device past the limit */
+    struct interleave unnamed;
 };
 
 /* Call before anything else, on every line if that is easier. */
@@ -55,6 +68,11 @@ int recorder_index_of(struct recorder *recorder, struct str identity);
 /* Records the device's open reading, if it has one, and opens the next. */
 NEVER_NULL struct reading *recorder_begin(struct recorder *recorder, int index, int64_t line,
                                           int64_t time_ms);
+/* The same for a row that names no device. It must be filled in before any other call. */
+NEVER_NULL struct reading *recorder_begin_unnamed(struct recorder *recorder, int64_t line,
+                                                  int64_t time_ms);
+/* Ends a block of such rows, as a repeated header does: the next is of GPU 0. */
+void recorder_end_block(struct recorder *recorder);
 /* The device's open reading, or NULL. */
 struct reading *recorder_current(struct recorder *recorder, int index);
 

@@ -37,5 +37,7 @@ const struct tenant *roster_find(const struct roster *roster, int64_t pid);
 
 /* Writes the open reading into the evidence, and closes it. */
 void track_settle(struct track *track, const struct tool *tool, struct evidence *evidence);
+/* Gives the unnamed rows that were held back to their tracks. */
+void interleave_release(struct recorder *recorder);
 
 #endif
