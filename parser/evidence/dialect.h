@@ -13,7 +13,6 @@ struct line {
     struct str before;      /* the raw text above it, or its last 2 KiB */
     uint64_t template_hash; /* equal for raw lines that differ only in their digits */
     int64_t number;
-    int rank; /* from a prefix; -1: none */
 };
 
 /* The place of its template in a table of 2^bits entries. */

@@ -213,7 +213,7 @@ static void parse_sacct(const struct rules *rules, struct stream *stream, struct
     struct str line = sacct.table.rest;
     sacct.delimiter = delimiter_of(str_cut(&line, '\n'));
     while (table_next_line(&sacct.table, &line)) {
-        if (str_has(line, "JobID") && is_heading(line))
+        if (is_heading(line))
             read_heading(&sacct, line);
         else
             read_row(&sacct, line);

@@ -12,7 +12,6 @@ enum { PREVIOUS_BYTES = 2048, PREFIX_BITS = 11 };
 struct known_prefix {
     uint64_t template_hash;
     uint16_t bytes;
-    struct line_part rank;
 };
 
 void dialects_add_triggers(struct triggers *triggers, struct arena *arena)
@@ -49,30 +48,23 @@ void dialect_reader_start(struct dialect_reader *reader, uint32_t dialects)
     reader->have_states |= dialects;
 }
 
-static const struct known_prefix *prefix_of(struct dialect_reader *reader, struct str raw,
-                                            uint64_t hash)
+static size_t prefix_bytes(struct dialect_reader *reader, struct str raw, uint64_t hash)
 {
     struct known_prefix *prefix = &reader->prefixes[template_index(hash, PREFIX_BITS)];
-    if (prefix->template_hash != hash) {
-        struct peeled peeled = prefix_peel(raw);
-        prefix->template_hash = hash;
-        prefix->bytes = (uint16_t)(raw.len - peeled.text.len);
-        prefix->rank = line_part_of(raw.ptr, peeled.rank_digits);
-    }
-    return prefix;
+    if (prefix->template_hash != hash)
+        *prefix = (struct known_prefix){hash, (uint16_t)(raw.len - prefix_peel(raw).text.len)};
+    return prefix->bytes;
 }
 
 bool dialect_reader_read(struct dialect_reader *reader, struct str text, size_t start,
                          int64_t line_number, uint64_t template_hash)
 {
     struct str raw = str_from(text, start);
-    const struct known_prefix *prefix = prefix_of(reader, raw, template_hash);
     struct line line = {.raw = raw,
-                        .text = str_from(raw, prefix->bytes),
+                        .text = str_from(raw, prefix_bytes(reader, raw, template_hash)),
                         .before = str_slice(text, start - MIN(start, PREVIOUS_BYTES), start),
                         .template_hash = template_hash,
-                        .number = line_number,
-                        .rank = rank_of_digits(line_part_in(raw.ptr, prefix->rank))};
+                        .number = line_number};
     bool taken = false;
     for (uint32_t left = reader->awake; left; left &= left - 1) {
         int index = __builtin_ctz(left);

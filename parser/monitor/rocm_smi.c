@@ -22,18 +22,15 @@ static const struct tool tool = {"rocm-smi", "rocm-smi", "rocm-smi --showmeminfo
 /* Keys match whole: "VIS_VRAM Total Memory (B)" is only the window that the CPU can see. */
 static int fact_of(struct str key)
 {
-    static const struct {
-        const char *key;
-        enum fact fact;
-    } keys[] = {
-        {"VRAM Total Memory (B)", FACT_CAPACITY},
-        {"VRAM Total Used Memory (B)", FACT_USED},
-        {"GPU Memory Allocated (VRAM%)", FACT_PERCENT},
-        {"Card Series", FACT_NAME},
+    static const char *const keys[FACT_COUNT] = {
+        [FACT_CAPACITY] = "VRAM Total Memory (B)",
+        [FACT_USED] = "VRAM Total Used Memory (B)",
+        [FACT_PERCENT] = "GPU Memory Allocated (VRAM%)",
+        [FACT_NAME] = "Card Series",
     };
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (str_is_nocase(str_trim(key), keys[i].key))
-            return (int)keys[i].fact;
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        if (str_is_nocase(str_trim(key), keys[fact]))
+            return fact;
     return -1;
 }
 

@@ -12,29 +12,22 @@
 
 enum { LONGEST_MEMORY_BYTES = 40 }; /* "100% 1048576MiB / 1048576MiB", wrapped */
 
-/* The text lies in `room`. */
-static struct str squeeze(struct str text, struct cell *room)
-{
-    cell_squeeze(room, text);
-    return (struct str){room->text, room->len};
-}
-
 static int64_t group_number(const struct match *match, int number)
 {
     struct cell room;
-    return field_number(squeeze(match_group(match, number), &room));
+    return field_number(cell_squeeze(&room, match_group(match, number)));
 }
 
 static int group_index(const struct match *match, int number)
 {
     struct cell room;
-    return field_index(squeeze(match_group(match, number), &room));
+    return field_index(cell_squeeze(&room, match_group(match, number)));
 }
 
 static struct figure group_size(const struct match *match, int number)
 {
     struct cell room;
-    return field_size(squeeze(match_group(match, number), &room), 0, false);
+    return field_size(cell_squeeze(&room, match_group(match, number)), 0, false);
 }
 
 static const char *group_name(struct smi_cells *table, const struct match *match, int number)
@@ -167,7 +160,7 @@ static bool read_process(struct smi_cells *table, struct str text)
     if (!regex_find(&row, text, 0, &match))
         return false;
     struct cell room;
-    struct str type = squeeze(match_group(&match, 3), &room);
+    struct str type = cell_squeeze(&room, match_group(&match, 3));
     int index = group_index(&match, 1);
     /* Without a type, the row could be any table's: amd-smi's ends in N/A too. */
     bool is_ours = type.len || (table->box == BOX_PROCESSES && known(group_size(&match, 5)));
@@ -195,14 +188,14 @@ static bool read_text(struct smi_cells *table, struct str text)
     bool has_figure = is_digit(first) && (last == 'B' || last == 'A');
     bool may_be_memory = has_figure && last == 'B' && text.len < LONGEST_MEMORY_BYTES;
     struct cell room;
-    if ((may_be_memory && read_memory(table, squeeze(text, &room))) ||
+    if ((may_be_memory && read_memory(table, cell_squeeze(&room, text))) ||
         (has_figure && read_process(table, text)))
         return true;
     bool has_colon = memchr(text.ptr, ':', text.len);
     if (!has_colon && first != 'N' && last != 'A' && last != 'e' &&
         !memchr(text.ptr, 'I', text.len))
         return false;
-    struct str squeezed = squeeze(text, &room);
+    struct str squeezed = cell_squeeze(&room, text);
     return ((has_colon || str_is(squeezed, "N/AN/A")) && read_device(table, squeezed)) ||
            read_unified(table, squeezed) || read_heading(table, squeezed) ||
            (str_has(squeezed, "-SMI") && read_banner(table, squeezed));

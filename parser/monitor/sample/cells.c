@@ -150,13 +150,13 @@ struct str cell_words(struct cell *room, struct str text)
     return cell_text(room);
 }
 
-void cell_squeeze(struct cell *squeezed, struct str text)
+struct str cell_squeeze(struct cell *room, struct str text)
 {
     size_t len = 0;
     for (size_t i = text.len - MIN(text.len, CELL_BYTES); i < text.len; i++) {
         char c = text.ptr[i];
-        squeezed->text[len] = c;
+        room->text[len] = c;
         len += !is_space(c);
     }
-    squeezed->len = len;
+    return (struct str){room->text, len};
 }

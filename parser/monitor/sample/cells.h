@@ -38,7 +38,7 @@ void cell_copy(struct cell *copy, const struct cell *cell);
 struct str cell_text(const struct cell *cell);
 /* Part of a cell, each mark resolved the likelier way. It may lie in `room`. */
 struct str cell_words(struct cell *room, struct str text);
-/* Part of a cell without marks or spaces, as befits a number. */
-void cell_squeeze(struct cell *squeezed, struct str text);
+/* Part of a cell without marks or spaces, as befits a number. It lies in `room`. */
+struct str cell_squeeze(struct cell *room, struct str text);
 
 #endif

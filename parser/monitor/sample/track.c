@@ -86,7 +86,7 @@ static void derive_figures(struct reading *reading, const struct device *device)
     struct figure usable =
         figure_or(figure_difference(device->capacity, device->driver_reserved), device->capacity);
     reading->used = figure_or(reading->used, figure_difference(usable, reading->free));
-    if (!known(reading->used) && reading->has_percent && known(device->capacity))
+    if (!known(reading->used) && reading->has_percent)
         reading->used =
             figure_of(BASIS_DERIVED, (double)device->capacity.bytes * reading->percent / 100);
     reading->free = figure_or(reading->free, figure_difference(usable, reading->used));
