@@ -38,31 +38,31 @@ static bool wording_wins(const struct rules *rules, const void *rule, const char
                          struct arena *arena, bool is_alone)
 {
     struct triggers triggers = {0};
-    struct hits hits = {0};
+    hit_list hits = {0};
     triggers_build(&triggers, arena, rules);
     literals_scan(literals_new(arena, triggers.texts.items, triggers.texts.count), LITERALS_FASTEST,
                   str_of(example), &hits);
     size_t kept = 0;
-    for (size_t i = 0; i < hits.list.count; i++) {
-        const struct trigger *trigger = &triggers.list.items[hits.list.items[i].id];
+    for (size_t i = 0; i < hits.count; i++) {
+        const struct trigger *trigger = &triggers.list.items[hits.items[i].id];
         if (trigger->kind >= TRIGGER_WORDING &&
             (!is_alone || rules_at(rules, SECTION_WORDINGS, trigger->owner) == rule))
-            hits.list.items[kept++] = hits.list.items[i];
+            hits.items[kept++] = hits.items[i];
     }
-    hits.list.count = kept;
+    hits.count = kept;
     struct message_reader reader = {rules, &triggers, arena, str_of(example),
-                                    .hits = {hits.list.items, hits.list.count}};
+                                    .hits = {hits.items, hits.count}};
     bool applies = false;
     size_t read_to = 0;
-    for (size_t i = 0; i < hits.list.count; i++) {
+    for (size_t i = 0; i < hits.count; i++) {
         struct message message;
-        const struct hit *hit = &hits.list.items[i];
+        const struct hit *hit = &hits.items[i];
         if (hit->offset >= read_to && message_read(&reader, hit, &message)) {
             applies |= message.wording == rule;
             read_to = message.end;
         }
     }
-    free(hits.list.items);
+    free(hits.items);
     return applies;
 }
 

@@ -4,7 +4,7 @@
 /* wandb/run-1/files/config.yaml */
 enum { MOST_LEVELS_UP = 3 };
 
-static struct piece *run_near(const struct keys *logs, struct str folder)
+static struct piece *run_near(const key_list *logs, struct str folder)
 {
     for (int level = 0; level <= MOST_LEVELS_UP; level++, folder = path_parent(folder)) {
         struct key_range found = keys_find(logs, folder, str_of(""));
@@ -25,7 +25,7 @@ static bool seeks_run(const struct piece *piece)
 
 void join_configs(struct pieces pieces)
 {
-    struct keys logs = {0};
+    key_list logs = {0};
     struct piece *end = LIST_END(pieces);
     bool any = false;
     for (const struct piece *piece = pieces.items; piece < end; piece++)

@@ -13,8 +13,8 @@ static const char *const id_facts[] = {"job_id",      "job_raw_id", "job_pod",
 
 struct register_of_ids {
     struct arena *arena;
-    struct keys vouched; /* under the label alone */
-    struct keys members; /* the same, with all who claim one of those */
+    key_list vouched; /* under the label alone */
+    key_list members; /* the same, with all who claim one of those */
     const char *witnesses[MOST_WITNESSES];
 };
 
@@ -36,7 +36,7 @@ static bool vouches(const struct piece *piece, const struct setting *id)
     return piece->evidence->kind != SOURCE_LOG || (id->at.line == 0 && !is_slurms);
 }
 
-static void add_label(struct register_of_ids *ids, struct keys *keys, struct str label,
+static void add_label(struct register_of_ids *ids, key_list *keys, struct str label,
                       struct piece *piece)
 {
     if (label.len)
@@ -164,7 +164,7 @@ static void join_nearest(struct register_of_ids *ids, struct key_range members)
 }
 
 /* One script stands for all the tasks of an array, and so joins none of them. */
-static void share_array_script(const struct keys *vouched, struct piece *task)
+static void share_array_script(const key_list *vouched, struct piece *task)
 {
     struct str rest = piece_fact(task, "job_id");
     struct str array = str_cut(&rest, '_');
@@ -184,7 +184,7 @@ void join_by_ids(struct pieces pieces)
     for (struct piece *piece = pieces.items; piece < end; piece++)
         if (piece->leader)
             add_vouched(&ids, piece);
-    if (ids.vouched.list.count == 0)
+    if (ids.vouched.count == 0)
         return;
     keys_sort(&ids.vouched);
     for (struct piece *piece = pieces.items; piece < end; piece++)

@@ -66,16 +66,16 @@ static void read_path(const struct rules *rules, struct arena *arena, struct pie
     }
 }
 
-static bool has_original(const struct keys *jobs, struct str folder)
+static bool has_original(const key_list *jobs, struct str folder)
 {
     for (size_t i = keys_position(jobs, folder, str_of(""));
-         i < jobs->list.count && str_equal(jobs->list.items[i].folder, folder); i++)
-        if (jobs->list.items[i].piece->role != LAYOUT_COPY)
+         i < jobs->count && str_equal(jobs->items[i].folder, folder); i++)
+        if (jobs->items[i].piece->role != LAYOUT_COPY)
             return true;
     return false;
 }
 
-static void leave_out_copies(const struct keys *jobs)
+static void leave_out_copies(const key_list *jobs)
 {
     for (struct key_range job = {0}; keys_next_range(jobs, &job);) {
         bool is_copy =
@@ -116,7 +116,7 @@ struct placings layouts_place(struct pieces pieces)
     return placings;
 }
 
-static struct key *nearest_owner(const struct keys *folders, struct str folder)
+static struct key *nearest_owner(const key_list *folders, struct str folder)
 {
     for (;; folder = path_parent(folder)) {
         struct key_range found = keys_find(folders, folder, str_of(""));
@@ -126,17 +126,17 @@ static struct key *nearest_owner(const struct keys *folders, struct str folder)
 }
 
 /* A project's root may be such a folder too, with the logs of many jobs below it. */
-static void join_owned_folders(struct pieces pieces, const struct keys *folders)
+static void join_owned_folders(struct pieces pieces, const key_list *folders)
 {
     struct owned {
         struct str id;
         bool has_several;
-    } *owned = arena_alloc(pieces.arena, folders->list.count, sizeof *owned);
+    } *owned = arena_alloc(pieces.arena, folders->count, sizeof *owned);
     for (int pass = 0; pass < 2; pass++) {
         for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
             const struct key *owner =
                 piece->leader ? nearest_owner(folders, piece->path.folder) : NULL;
-            struct owned *folder = owner ? &owned[owner - folders->list.items] : NULL;
+            struct owned *folder = owner ? &owned[owner - folders->items] : NULL;
             struct str id = piece_fact(piece, "job_id");
             if (folder && pass == 0 && id.len) {
                 folder->has_several |= folder->id.len && !str_equal(folder->id, id);
@@ -163,6 +163,6 @@ void join_layouts(struct pieces pieces, const struct placings *placings)
                 key->piece->layout->owns_folder || piece_fact(key->piece, "job_tracker").len;
         }
     }
-    if (placings->folders.list.count)
+    if (placings->folders.count)
         join_owned_folders(pieces, &placings->folders);
 }

@@ -52,8 +52,8 @@ static bool is_step_folder(struct key_range files)
  * Where the whole is missing, the steps make one run. */
 void join_github_steps(struct pieces pieces)
 {
-    struct keys jobs = {0};
-    struct keys steps = {0};
+    key_list jobs = {0};
+    key_list steps = {0};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
         struct str title = piece->leader ? numbered_title(piece->path.file) : str_of("");
         if (title.len)
@@ -109,7 +109,7 @@ static void join_namesakes(struct key_range logs)
 
 void join_log_parts(struct pieces pieces)
 {
-    struct keys logs = {0};
+    key_list logs = {0};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++)
         if (piece->leader == piece && !piece_is_recording(piece))
             keys_add(pieces.arena, &logs, (struct key){piece->path.home, piece->path.stem, piece});

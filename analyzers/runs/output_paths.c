@@ -3,7 +3,7 @@
 
 enum { MOST_COMPONENTS = 3 };
 
-static void index_pieces(struct pieces pieces, int components, struct keys *jobs, struct keys *logs)
+static void index_pieces(struct pieces pieces, int components, key_list *jobs, key_list *logs)
 {
     static const char *const facts[] = {"job_output", "job_errors"};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
@@ -14,7 +14,7 @@ static void index_pieces(struct pieces pieces, int components, struct keys *jobs
                          (struct key){str_of(""),
                                       path_tail(piece_fact(piece, facts[i]), components), piece});
     }
-    for (struct piece *piece = pieces.items; jobs->list.count && piece < LIST_END(pieces); piece++)
+    for (struct piece *piece = pieces.items; jobs->count && piece < LIST_END(pieces); piece++)
         if (piece->leader && piece->evidence->kind == SOURCE_LOG &&
             !piece_fact(piece, "job_id").len)
             keys_add(pieces.arena, logs,
@@ -38,8 +38,8 @@ static struct piece *last_writer(struct key_range jobs)
 void join_by_output_paths(struct pieces pieces)
 {
     for (int components = MOST_COMPONENTS; components > 0; components--) {
-        struct keys jobs = {0};
-        struct keys logs = {0};
+        key_list jobs = {0};
+        key_list logs = {0};
         index_pieces(pieces, components, &jobs, &logs);
         for (struct key_range writers = {0}; keys_next_range(&jobs, &writers);) {
             struct key_range found = keys_find(&logs, str_of(""), writers.items->label);

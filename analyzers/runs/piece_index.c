@@ -24,25 +24,24 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : (a->piece > b->piece) - (a->piece < b->piece);
 }
 
-void keys_add(struct arena *arena, struct keys *keys, struct key key)
+void keys_add(struct arena *arena, key_list *keys, struct key key)
 {
-    LIST_PUSH(arena, keys->list, key);
+    LIST_PUSH(arena, *keys, key);
 }
 
-void keys_sort(struct keys *keys)
+void keys_sort(key_list *keys)
 {
-    LIST_SORT(keys->list, compare_entries);
+    LIST_SORT(*keys, compare_entries);
 }
 
 /* The number of entries that are before the key or, with `or_equal`, not after it. */
-static size_t count_before(const struct keys *keys, struct str folder, struct str label,
-                           bool or_equal)
+static size_t count_before(const key_list *keys, struct str folder, struct str label, bool or_equal)
 {
     size_t low = 0;
-    size_t high = keys->list.count;
+    size_t high = keys->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (compare_key(&keys->list.items[middle], folder, label) < (or_equal ? 1 : 0))
+        if (compare_key(&keys->items[middle], folder, label) < (or_equal ? 1 : 0))
             low = middle + 1;
         else
             high = middle;
@@ -50,26 +49,26 @@ static size_t count_before(const struct keys *keys, struct str folder, struct st
     return low;
 }
 
-size_t keys_position(const struct keys *keys, struct str folder, struct str label)
+size_t keys_position(const key_list *keys, struct str folder, struct str label)
 {
     return count_before(keys, folder, label, false);
 }
 
-struct key_range keys_find(const struct keys *keys, struct str folder, struct str label)
+struct key_range keys_find(const key_list *keys, struct str folder, struct str label)
 {
     size_t first = count_before(keys, folder, label, false);
     size_t count = count_before(keys, folder, label, true) - first;
-    return (struct key_range){count ? &keys->list.items[first] : NULL, count};
+    return (struct key_range){count ? &keys->items[first] : NULL, count};
 }
 
-bool keys_next_range(const struct keys *keys, struct key_range *range)
+bool keys_next_range(const key_list *keys, struct key_range *range)
 {
-    size_t first = range->items ? (size_t)(range->items - keys->list.items) + range->count : 0;
-    if (first == keys->list.count)
+    size_t first = range->items ? (size_t)(range->items - keys->items) + range->count : 0;
+    if (first == keys->count)
         return false;
-    struct key *items = &keys->list.items[first];
+    struct key *items = &keys->items[first];
     size_t count = 1;
-    while (first + count < keys->list.count &&
+    while (first + count < keys->count &&
            compare_key(&items[count], items->folder, items->label) == 0)
         count++;
     *range = (struct key_range){items, count};

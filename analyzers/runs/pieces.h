@@ -39,22 +39,20 @@ struct key {
     struct piece *piece;
 };
 
-struct keys {
-    LIST(struct key) list;
-};
+typedef LIST(struct key) key_list;
 
 struct key_range {
     struct key *items;
     size_t count;
 };
 
-void keys_add(struct arena *arena, struct keys *keys, struct key key);
-void keys_sort(struct keys *keys);
+void keys_add(struct arena *arena, key_list *keys, struct key key);
+void keys_sort(key_list *keys);
 /* The position of the first entry that is not before this key. */
-size_t keys_position(const struct keys *keys, struct str folder, struct str label);
-struct key_range keys_find(const struct keys *keys, struct str folder, struct str label);
+size_t keys_position(const key_list *keys, struct str folder, struct str label);
+struct key_range keys_find(const key_list *keys, struct str folder, struct str label);
 /* For going through all the ranges: start with a zeroed one. False after the last. */
-bool keys_next_range(const struct keys *keys, struct key_range *range);
+bool keys_next_range(const key_list *keys, struct key_range *range);
 
 /* Whether the file shows nothing of a job: no failure, step or memory figure. */
 bool piece_is_quiet(const struct piece *piece);
@@ -72,8 +70,8 @@ void pieces_unite(struct piece *one, struct piece *other);
 struct str piece_fact(const struct piece *piece, const char *fact);
 
 struct placings {
-    struct keys jobs;    /* by the folder that a layout lies in, and the job's name there */
-    struct keys folders; /* that one job owns */
+    key_list jobs;    /* by the folder that a layout lies in, and the job's name there */
+    key_list folders; /* that one job owns */
 };
 
 /* Gives the piece its role, ids and seats, and leaves it out if it only quotes a job. */

@@ -4,10 +4,10 @@
 struct directory {
     struct arena *arena;
     /* Jobs, each under its folder and those that own that. */
-    struct keys by_subject;
-    struct keys by_number;
-    struct keys by_place; /* under the labels "any" and, unless quiet, "active" */
-    struct keys folders;  /* of all pieces, without labels */
+    key_list by_subject;
+    key_list by_number;
+    key_list by_place; /* under the labels "any" and, unless quiet, "active" */
+    key_list folders;  /* of all pieces, without labels */
     struct piece *sole_job;
     size_t job_count;
     bool *active; /* for each piece: it leads a job that is not quiet */
@@ -71,7 +71,7 @@ static struct directory list_jobs(struct pieces pieces)
     return directory;
 }
 
-static struct piece *find_one(const struct keys *keys, struct str folder, struct str label)
+static struct piece *find_one(const key_list *keys, struct str folder, struct str label)
 {
     struct key_range found = keys_find(keys, folder, label);
     return label.len && found.count == 1 ? found.items->piece : NULL;
@@ -85,14 +85,14 @@ static bool lies_below(struct str folder, struct str ancestor)
 /* Sorted, the folders below one parent lie side by side, so only the two neighbours matter. */
 static bool is_only_subfolder(const struct directory *directory, struct str folder)
 {
-    const struct keys *folders = &directory->folders;
+    const key_list *folders = &directory->folders;
     struct str parent = path_parent(folder);
     char *beyond = arena_copy(directory->arena, folder);
     beyond[folder.len - 1]++;
     size_t first = keys_position(folders, folder, str_of(""));
     size_t end = keys_position(folders, str_of(beyond), str_of(""));
-    return (first == 0 || !lies_below(folders->list.items[first - 1].folder, parent)) &&
-           (end == folders->list.count || !lies_below(folders->list.items[end].folder, parent));
+    return (first == 0 || !lies_below(folders->items[first - 1].folder, parent)) &&
+           (end == folders->count || !lies_below(folders->items[end].folder, parent));
 }
 
 /* Looks in the recording's folder, then upwards for as long as no other job could own that folder.
@@ -127,7 +127,7 @@ static struct str top_owner(struct str folder)
 /* Whether they can be one job's: no format comes with two subjects. */
 static bool agree(struct arena *arena, struct key_range recordings)
 {
-    struct keys formats = {0};
+    key_list formats = {0};
     for (size_t i = 0; i < recordings.count; i++) {
         struct piece *piece = recordings.items[i].piece;
         keys_add(arena, &formats, (struct key){str_of(""), str_of(piece->evidence->format), piece});
@@ -162,7 +162,7 @@ static void join_orphans(struct arena *arena, struct key_range recordings)
         join_all(recordings);
         return;
     }
-    struct keys subjects = {0};
+    key_list subjects = {0};
     for (size_t i = 0; i < recordings.count; i++) {
         struct piece *piece = recordings.items[i].piece;
         keys_add(arena, &subjects, (struct key){str_of(""), piece->path.subject, piece});
@@ -173,14 +173,14 @@ static void join_orphans(struct arena *arena, struct key_range recordings)
             join_all(same);
 }
 
-static void add_orphan(struct arena *arena, struct keys *orphans, struct piece *piece)
+static void add_orphan(struct arena *arena, key_list *orphans, struct piece *piece)
 {
     piece->leader = piece;
     keys_add(arena, orphans, (struct key){top_owner(piece->path.home), str_of(""), piece});
 }
 
 /* A log that shows nothing may be a mere note, beside the recordings of many jobs. */
-static void release_from_notes(struct arena *arena, struct keys *taken, struct keys *orphans)
+static void release_from_notes(struct arena *arena, key_list *taken, key_list *orphans)
 {
     keys_sort(taken);
     for (struct key_range range = {0}; keys_next_range(taken, &range);)
@@ -197,8 +197,8 @@ void join_recordings(struct pieces pieces)
     if (!any)
         return;
     struct directory directory = list_jobs(pieces);
-    struct keys orphans = {0};
-    struct keys taken_by_quiet_jobs = {0};
+    key_list orphans = {0};
+    key_list taken_by_quiet_jobs = {0};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
         if (!seeks_job(piece))
             continue;

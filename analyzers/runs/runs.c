@@ -65,7 +65,7 @@ static void join_rows_of_tables(struct pieces pieces)
 
 static void join_by_folder(struct pieces pieces, bool across_folders)
 {
-    struct keys keys = {0};
+    key_list keys = {0};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++)
         keys_add(pieces.arena, &keys,
                  (struct key){across_folders ? str_of("") : piece->path.folder, str_of(""), piece});

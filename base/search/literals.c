@@ -172,11 +172,11 @@ void literals_tune(struct literals *literals, struct str sample)
 }
 
 /* Candidates come almost in order, so a hit sinks only a place or two. */
-static inline void add_hit(struct hits *hits, struct hit hit)
+static inline void add_hit(hit_list *hits, struct hit hit)
 {
-    LIST_PUSH(NULL, hits->list, hit);
-    struct hit *at = LIST_LAST(hits->list);
-    for (; at > hits->list.items &&
+    LIST_PUSH(NULL, *hits, hit);
+    struct hit *at = LIST_LAST(*hits);
+    for (; at > hits->items &&
            (at[-1].offset > hit.offset || (at[-1].offset == hit.offset && at[-1].id > hit.id));
          at--)
         at[0] = at[-1];
@@ -201,7 +201,7 @@ static inline bool is_at(const struct literal *literal, struct str text, size_t 
 }
 
 static inline void try_gram(const struct literals *literals, uint32_t gram, struct str text,
-                            size_t offset, struct hits *hits)
+                            size_t offset, hit_list *hits)
 {
     for (uint32_t at = literals->buckets[gram_word(gram)]; at;) {
         const struct entry *entry = &literals->entries[at];
@@ -213,7 +213,7 @@ static inline void try_gram(const struct literals *literals, uint32_t gram, stru
 }
 
 static inline void try_block(const struct literals *literals, struct candidates found,
-                             struct str text, size_t start, struct hits *hits)
+                             struct str text, size_t start, hit_list *hits)
 {
     for (uint32_t bits = found.stems; bits; bits &= bits - 1) {
         size_t offset = start + (size_t)__builtin_ctz(bits);
@@ -227,7 +227,7 @@ static inline void try_block(const struct literals *literals, struct candidates 
 
 /* The last few bytes are filtered in a padded copy. */
 static void scan_tail(const struct literals *literals, filter_function *filter, struct str text,
-                      size_t start, struct hits *hits)
+                      size_t start, hit_list *hits)
 {
     char padded[2 * FILTER_BLOCK_BYTES + FILTER_OVERREAD_BYTES] = "";
     struct candidates found[2];
@@ -243,7 +243,7 @@ static void scan_tail(const struct literals *literals, filter_function *filter, 
 
 /* Returns how many bytes it covered. */
 static size_t scan_blocks(const struct literals *literals, filter_function *filter, struct str text,
-                          struct hits *hits)
+                          hit_list *hits)
 {
     size_t blocks = (text.len - MIN(text.len, FILTER_OVERREAD_BYTES)) / FILTER_BLOCK_BYTES;
     for (size_t done = 0; done < blocks; done += FILTER_BLOCKS_A_ROUND) {
@@ -258,7 +258,7 @@ static size_t scan_blocks(const struct literals *literals, filter_function *filt
     return blocks * FILTER_BLOCK_BYTES;
 }
 
-static void scan_plainly(const struct literals *literals, struct str text, struct hits *hits)
+static void scan_plainly(const struct literals *literals, struct str text, hit_list *hits)
 {
     for (size_t offset = 0; offset < text.len; offset++)
         for (uint32_t id = 0; id < literals->count; id++)
@@ -267,9 +267,9 @@ static void scan_plainly(const struct literals *literals, struct str text, struc
 }
 
 void literals_scan(const struct literals *literals, enum literals_engine engine, struct str text,
-                   struct hits *hits)
+                   hit_list *hits)
 {
-    hits->list.count = 0;
+    hits->count = 0;
     if (engine == LITERALS_PLAIN) {
         scan_plainly(literals, text, hits);
         return;

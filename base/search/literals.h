@@ -16,9 +16,7 @@ struct hit {
     uint32_t id; /* the literal's index */
 };
 
-struct hits {
-    LIST(struct hit) list; /* on the heap */
-};
+typedef LIST(struct hit) hit_list; /* on the heap */
 
 struct literals;
 
@@ -30,6 +28,6 @@ void literals_tune(struct literals *literals, struct str sample);
 
 /* Replaces `hits` with every occurrence in `text`, ordered by offset and then id. */
 void literals_scan(const struct literals *literals, enum literals_engine engine, struct str text,
-                   struct hits *hits);
+                   hit_list *hits);
 
 #endif

@@ -46,7 +46,7 @@ void line_reader_close(struct line_reader *reader)
     if (!is_log && (evidence->devices.count || evidence->unplaced_processes.count ||
                     (names_monitor && evidence->series.count)))
         evidence->kind = SOURCE_MONITOR;
-    free(reader->line_hits.list.items);
+    free(reader->line_hits.items);
     window_close(&reader->window);
     arena_free(&reader->scratch);
 }
@@ -82,10 +82,9 @@ static void list_hits(struct line_reader *reader, struct visit *visit)
     static const struct hit no_hits[1];
     if (visit->unread.items)
         return;
-    const struct hits *hits = &reader->line_hits;
+    const hit_list *hits = &reader->line_hits;
     window_search(&reader->window, visit->line->start, visit->line->end, &reader->line_hits);
-    visit->unread =
-        (struct hit_range){hits->list.count ? hits->list.items : no_hits, hits->list.count};
+    visit->unread = (struct hit_range){hits->count ? hits->items : no_hits, hits->count};
 }
 
 static void read_counters(struct line_reader *reader, struct visit *visit, struct str text)
@@ -157,14 +156,13 @@ static bool find_message(struct line_reader *reader, const struct hit *hit, stru
                          struct message *message)
 {
     const struct log_window *window = &reader->window;
-    struct message_reader messages = {
-        reader->rules,
-        reader->triggers,
-        scratch,
-        window_text(window),
-        {window->found.hits.list.items, window->found.hits.list.count},
-        window->dropped_bytes,
-        reader->wording_misses};
+    struct message_reader messages = {reader->rules,
+                                      reader->triggers,
+                                      scratch,
+                                      window_text(window),
+                                      {window->found.hits.items, window->found.hits.count},
+                                      window->dropped_bytes,
+                                      reader->wording_misses};
     return message_read(&messages, hit, message);
 }
 

@@ -25,10 +25,10 @@ struct line_reader {
     struct dialect_reader dialects;
     struct setting_finder setting_finder;
     struct wording_misses *wording_misses;
-    struct hits line_hits; /* of a line whose hits were not listed */
-    int64_t crowded_line;  /* the latest in which a literal used up its tries */
-    bool has_log_lines;    /* some lines are a program's, not a monitor's */
-    int64_t message_end;   /* in the whole log: literals before it have been accounted for */
+    hit_list line_hits;   /* of a line whose hits were not listed */
+    int64_t crowded_line; /* the latest in which a literal used up its tries */
+    bool has_log_lines;   /* some lines are a program's, not a monitor's */
+    int64_t message_end;  /* in the whole log: literals before it have been accounted for */
 };
 
 void line_reader_open(struct line_reader *reader, const struct rules *rules,

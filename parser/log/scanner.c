@@ -29,8 +29,8 @@ static bool unwrap_near_failure(struct log_window *window)
     enum { APART_BYTES = 16384 };
     size_t first = SIZE_MAX;
     size_t last = 0;
-    for (size_t i = 0; i < window->found.hits.list.count; i++) {
-        struct hit hit = window->found.hits.list.items[i];
+    for (size_t i = 0; i < window->found.hits.count; i++) {
+        struct hit hit = window->found.hits.items[i];
         if (window->triggers->list.items[hit.id].kind == TRIGGER_FAILURE) {
             first = MIN(first, hit.offset);
             last = hit.offset;
@@ -63,10 +63,10 @@ static void take_hits(struct scanner *scanner, struct picked_line *line)
 {
     static const struct hit no_hits[1];
     const struct log_window *window = &scanner->reader.window;
-    const struct hits *hits = &window->found.hits;
+    const hit_list *hits = &window->found.hits;
     size_t first = scanner->next_hit;
-    for (; scanner->next_hit < hits->list.count; scanner->next_hit++) {
-        struct hit hit = hits->list.items[scanner->next_hit];
+    for (; scanner->next_hit < hits->count; scanner->next_hit++) {
+        struct hit hit = hits->items[scanner->next_hit];
         if (hit.offset >= line->end)
             break;
         if (window->triggers->list.items[hit.id].has_digits)
@@ -75,7 +75,7 @@ static void take_hits(struct scanner *scanner, struct picked_line *line)
                              (uint64_t)hit.id << 32 | (uint32_t)(hit.offset - line->start));
     }
     size_t count = scanner->next_hit - first;
-    line->hits = (struct hit_range){count ? &hits->list.items[first] : no_hits, count};
+    line->hits = (struct hit_range){count ? &hits->items[first] : no_hits, count};
 }
 
 static void read_known_line(struct scanner *scanner)
@@ -126,8 +126,8 @@ static void read_next_line(struct scanner *scanner)
     bool is_awake = line_reader_awake(&scanner->reader);
     size_t target = is_awake ? window->cursor : window->limit;
     scanner->awake_lines += is_awake;
-    if (scanner->next_hit < found->hits.list.count)
-        target = MIN(target, found->hits.list.items[scanner->next_hit].offset);
+    if (scanner->next_hit < found->hits.count)
+        target = MIN(target, found->hits.items[scanner->next_hit].offset);
     if (scanner->next_known < found->lines.count &&
         found->lines.items[scanner->next_known].offset <= target)
         read_known_line(scanner);

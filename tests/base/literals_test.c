@@ -10,14 +10,14 @@ static void finds_overlapping_literals_in_any_case(void **state)
 {
     (void)state;
     struct arena arena = {0};
-    struct hits hits = {0};
+    hit_list hits = {0};
     const char *const texts[] = {"out of memory", "mem"};
     literals_scan(literals_new(&arena, texts, 2), LITERALS_FASTEST,
                   str_of("CUDA Out Of MEMORY, and then some more text: mem"), &hits);
     const struct hit wanted[] = {{5, 0}, {12, 1}, {45, 1}};
-    assert_int_equal(hits.list.count, COUNT_OF(wanted));
-    assert_memory_equal(hits.list.items, wanted, sizeof wanted);
-    free(hits.list.items);
+    assert_int_equal(hits.count, COUNT_OF(wanted));
+    assert_memory_equal(hits.items, wanted, sizeof wanted);
+    free(hits.items);
     arena_free(&arena);
 }
 
@@ -38,8 +38,8 @@ static void compare_engines(const char *const *texts, size_t count)
 {
     struct arena arena = {0};
     struct literals *literals = literals_new(&arena, texts, count);
-    struct hits plain = {0};
-    struct hits fast = {0};
+    hit_list plain = {0};
+    hit_list fast = {0};
     size_t total = 0;
     for (uint64_t round = 0; round < 150; round++) {
         uint64_t seed = round;
@@ -49,16 +49,15 @@ static void compare_engines(const char *const *texts, size_t count)
         literals_scan(literals, LITERALS_PLAIN, buf_str(&text), &plain);
         for (enum literals_engine engine = LITERALS_FASTEST; engine < LITERALS_PLAIN; engine++) {
             literals_scan(literals, engine, buf_str(&text), &fast);
-            assert_int_equal(fast.list.count, plain.list.count);
-            assert_memory_equal(fast.list.items, plain.list.items,
-                                plain.list.count * sizeof(struct hit));
+            assert_int_equal(fast.count, plain.count);
+            assert_memory_equal(fast.items, plain.items, plain.count * sizeof(struct hit));
         }
-        total += plain.list.count;
+        total += plain.count;
         buf_free(&text);
     }
     assert_true(total > 1000);
-    free(plain.list.items);
-    free(fast.list.items);
+    free(plain.items);
+    free(fast.items);
     arena_free(&arena);
 }
 

@@ -75,8 +75,8 @@ static bool run_format(const struct format *format, struct str input)
 static bool accounts_for(const struct triggers_found *found, const struct triggers *triggers,
                          struct hit hit)
 {
-    for (size_t i = 0; i < found->hits.list.count; i++)
-        if (memcmp(&found->hits.list.items[i], &hit, sizeof hit) == 0)
+    for (size_t i = 0; i < found->hits.count; i++)
+        if (memcmp(&found->hits.items[i], &hit, sizeof hit) == 0)
             return true;
     for (size_t i = 0; i < found->lines.count; i++)
         if (found->lines.items[i].has_unlisted_hits &&
@@ -100,7 +100,7 @@ static bool run_skim(struct str input)
     }
     struct arena arena = {0};
     struct triggers_found found = {0};
-    struct hits all = {0};
+    hit_list all = {0};
     char *bytes = arena_alloc(&arena, input.len + TEMPLATE_OVERREAD_BYTES, 1);
     struct str text = {bytes, input.len};
     if (takes_dear_step(input))
@@ -111,14 +111,14 @@ static bool run_skim(struct str input)
                                                      : input.ptr[i]);
         line_filter_search(filter, literals, text, &found);
     }
-    struct hits spare = {0};
+    hit_list spare = {0};
     triggers_search(&triggers, literals, text, 0, text.len, &spare, &all);
-    free(spare.list.items);
+    free(spare.items);
     bool valid = found.newlines == str_count(text, '\n');
-    for (size_t i = 0; i < all.list.count; i++)
-        valid &= accounts_for(&found, &triggers, all.list.items[i]);
-    free(all.list.items);
-    free(found.hits.list.items);
+    for (size_t i = 0; i < all.count; i++)
+        valid &= accounts_for(&found, &triggers, all.items[i]);
+    free(all.items);
+    free(found.hits.items);
     free(found.lines.items);
     arena_free(&arena);
     return valid;

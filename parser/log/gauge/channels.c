@@ -20,10 +20,6 @@ struct channel {
     int64_t guessed_unit_bytes;
 };
 
-struct channel_group {
-    LIST(struct channel *) list;
-};
-
 static bool is_channel_for(const struct channel *channel, const struct reading *reading, int device,
                            int rank)
 {
@@ -32,18 +28,18 @@ static bool is_channel_for(const struct channel *channel, const struct reading *
 }
 
 /* When all are taken, the one that has longest had a single reading makes way. */
-static struct channel *spare_channel(struct arena *arena, struct channel_group *group, int rank)
+static struct channel *spare_channel(struct arena *arena, channel_list *group, int rank)
 {
     size_t most = rank < 0                        ? LOG_MAX_GAUGES
                   : rank < RANKS_WITH_MANY_LABELS ? MANY_LABELS
                                                   : FEW_LABELS;
-    if (group->list.count < most) {
-        LIST_PUSH(arena, group->list, arena_alloc(arena, 1, sizeof(struct channel)));
-        return *LIST_LAST(group->list);
+    if (group->count < most) {
+        LIST_PUSH(arena, *group, arena_alloc(arena, 1, sizeof(struct channel)));
+        return *LIST_LAST(*group);
     }
     struct channel *spare = NULL;
-    for (size_t i = 0; i < group->list.count; i++) {
-        struct channel *channel = group->list.items[i];
+    for (size_t i = 0; i < group->count; i++) {
+        struct channel *channel = group->items[i];
         if (channel->series.readings <= 1 &&
             (!spare || channel->series.last_line < spare->series.last_line))
             spare = channel;
@@ -61,11 +57,11 @@ static struct channel *find_channel(struct channels *channels, const struct read
         return NULL;
     }
     while (channels->groups.count <= (size_t)(rank + 1L))
-        LIST_PUSH(channels->scratch, channels->groups, (struct channel_group){0});
-    struct channel_group *group = &channels->groups.items[rank + 1];
-    for (size_t i = 0; i < group->list.count; i++)
-        if (is_channel_for(group->list.items[i], reading, device, rank))
-            return group->list.items[i];
+        LIST_PUSH(channels->scratch, channels->groups, (channel_list){0});
+    channel_list *group = &channels->groups.items[rank + 1];
+    for (size_t i = 0; i < group->count; i++)
+        if (is_channel_for(group->items[i], reading, device, rank))
+            return group->items[i];
     struct channel *channel = spare_channel(channels->scratch, group, rank);
     if (!channel)
         return NULL;
@@ -168,8 +164,8 @@ void channels_add(struct channels *channels, const struct gauge_plan *plan,
 void channels_mark_gap(struct channels *channels, int64_t line)
 {
     for (size_t g = 0; g < MIN(channels->groups.count, RANKS_IN_FULL + 1); g++)
-        for (size_t i = 0; i < channels->groups.items[g].list.count; i++)
-            channels->groups.items[g].list.items[i]->series.gap_line = line;
+        for (size_t i = 0; i < channels->groups.items[g].count; i++)
+            channels->groups.items[g].items[i]->series.gap_line = line;
 }
 
 /* The points carry step counts. Where those hardly move, the readings' own order is the axis. */
@@ -259,8 +255,8 @@ static struct series split_off(struct series *series, int64_t line)
 static void publish_before(struct channels *channels, int64_t line, size_t most)
 {
     for (size_t g = 0; g < channels->groups.count; g++) {
-        for (size_t i = 0; i < channels->groups.items[g].list.count; i++) {
-            struct channel *channel = channels->groups.items[g].list.items[i];
+        for (size_t i = 0; i < channels->groups.items[g].count; i++) {
+            struct channel *channel = channels->groups.items[g].items[i];
             struct series later = split_off(&channel->series, line);
             if (is_series(channel) && channels->evidence->series.count < most)
                 publish(channels, channel);

@@ -7,12 +7,14 @@
 
 enum { CHANNEL_SHORTCUTS = 128 };
 
+typedef LIST(struct channel *) channel_list;
+
 struct channels {
     struct arena *scratch;
     struct evidence *evidence;
-    bool swept;                        /* see series.h */
-    int64_t process;                   /* as in struct position */
-    LIST(struct channel_group) groups; /* by rank, after one for the lines that name none */
+    bool swept;                /* see series.h */
+    int64_t process;           /* as in struct position */
+    LIST(channel_list) groups; /* by rank, after one for the lines that name none */
     bool has_series;
     bool has_new_sample; /* since its owner cleared this */
     struct channel *shortcuts[CHANNEL_SHORTCUTS];

@@ -41,7 +41,7 @@ struct block_worker {
     const struct triggers *triggers;
     struct literals *literals; /* never tuned, so any thread may use it */
     bool has_read_a_log;
-    struct hits spare;
+    hit_list spare;
     struct searcher own;
     struct slot slots[SLOT_COUNT];
 };
@@ -120,7 +120,7 @@ static void prepare_block(struct searcher *searcher, struct slot *slot)
         filter_block(searcher, block);
         return;
     }
-    block->found.hits.list.count = block->found.lines.count = 0;
+    block->found.hits.count = block->found.lines.count = 0;
     if (is_lone)
         triggers_search(worker->triggers, worker->literals, text, 0, text.len, &worker->spare,
                         &block->found.hits);
@@ -242,10 +242,10 @@ void block_worker_free(struct block_worker *worker)
 {
     for (struct slot *slot = worker->slots; slot < worker->slots + SLOT_COUNT; slot++) {
         free(slot->buffer);
-        free(slot->block.found.hits.list.items);
+        free(slot->block.found.hits.items);
         free(slot->block.found.lines.items);
     }
-    free(worker->spare.list.items);
+    free(worker->spare.items);
     empty_searcher(&worker->own);
     free(worker);
 }

@@ -25,8 +25,8 @@ struct line_filter {
     const struct triggers *triggers;
     struct arena arena;
     struct literals *zeroed; /* the triggers, with 0 for every digit */
-    struct hits kept;        /* of the templates, with offsets in the line */
-    struct hits spare;
+    hit_list kept;           /* of the templates, with offsets in the line */
+    hit_list spare;
     unsigned blocks_to_rest;
 
     uint64_t templates[1 << TEMPLATE_BITS];
@@ -61,16 +61,16 @@ void line_filter_free(struct line_filter *filter)
 {
     if (!filter)
         return;
-    free(filter->kept.list.items);
-    free(filter->spare.list.items);
+    free(filter->kept.items);
+    free(filter->spare.items);
     arena_free(&filter->arena);
     free(filter);
 }
 
-static bool are_routine(const struct triggers *triggers, const struct hits *hits, size_t first)
+static bool are_routine(const struct triggers *triggers, const hit_list *hits, size_t first)
 {
-    for (size_t i = first; i < hits->list.count; i++) {
-        const struct trigger *trigger = &triggers->list.items[hits->list.items[i].id];
+    for (size_t i = first; i < hits->count; i++) {
+        const struct trigger *trigger = &triggers->list.items[hits->items[i].id];
         if (trigger->has_digits || trigger->kind > TRIGGER_DIALECT)
             return false;
     }
@@ -83,13 +83,13 @@ static enum verdict judge(struct line_filter *filter, struct str line, struct ke
     if (line.len > sizeof zeroed)
         return VERDICT_SEARCH;
     zero_digits(zeroed, line);
-    size_t first = filter->kept.list.count;
+    size_t first = filter->kept.count;
     triggers_search(filter->triggers, filter->zeroed, (struct str){zeroed, line.len}, 0, line.len,
                     &filter->spare, &filter->kept);
-    size_t count = filter->kept.list.count - first;
+    size_t count = filter->kept.count - first;
     bool is_routine = are_routine(filter->triggers, &filter->kept, first);
     if (is_routine || first + count > MOST_KEPT_HITS) {
-        filter->kept.list.count = first;
+        filter->kept.count = first;
         return count == 0 ? VERDICT_IDLE : is_routine ? VERDICT_ROUTINE : VERDICT_SEARCH;
     }
     *range = (struct kept_range){(uint16_t)first, (uint16_t)count};
@@ -114,18 +114,18 @@ static inline enum verdict verdict_on(struct line_filter *filter, const char *te
 
 /* Lists the hits of a line's template, but for those whose digits the line lacks. */
 static void add_kept_hits(const struct line_filter *filter, struct str text,
-                          struct line_template line, struct hits *hits)
+                          struct line_template line, hit_list *hits)
 {
     const struct triggers *triggers = filter->triggers;
     struct kept_range range = filter->kept_ranges[template_index(line.hash, TEMPLATE_BITS)];
     for (size_t i = 0; i < range.count; i++) {
-        struct hit hit = filter->kept.list.items[range.first + i];
+        struct hit hit = filter->kept.items[range.first + i];
         bool is_in_line = hit.offset < line.len; /* whatever a hash says */
         hit.offset += line.offset;
         if (is_in_line &&
             (!triggers->list.items[hit.id].has_digits ||
              str_starts_nocase(str_from(text, hit.offset), str_of(triggers->texts.items[hit.id]))))
-            LIST_PUSH(NULL, hits->list, hit);
+            LIST_PUSH(NULL, *hits, hit);
     }
 }
 
@@ -214,7 +214,7 @@ static size_t skim(struct line_filter *filter, const struct literals *literals, 
 void line_filter_search(struct line_filter *filter, const struct literals *literals,
                         struct str text, struct triggers_found *found)
 {
-    found->hits.list.count = found->lines.count = 0;
+    found->hits.count = found->lines.count = 0;
     if (filter->blocks_to_rest > 0) {
         filter->blocks_to_rest--;
         triggers_search(filter->triggers, literals, text, 0, text.len, &filter->spare,

@@ -17,7 +17,7 @@ struct known_line {
 };
 
 struct triggers_found {
-    struct hits hits;
+    hit_list hits;
     LIST(struct known_line) lines; /* on the heap */
     size_t newlines;
     bool lists_idle_lines; /* those without hits too, for a reader that wants every line */

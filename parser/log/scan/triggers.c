@@ -102,17 +102,17 @@ void triggers_build(struct triggers *triggers, struct arena *arena, const struct
 }
 
 void triggers_search(const struct triggers *triggers, const struct literals *literals,
-                     struct str text, size_t from, size_t to, struct hits *spare, struct hits *hits)
+                     struct str text, size_t from, size_t to, hit_list *spare, hit_list *hits)
 {
     struct str stretch = str_slice(text, from, to);
     literals_scan(literals, LITERALS_FASTEST, stretch, spare);
     size_t hint = counter_hint_find(stretch, 0);
-    for (size_t i = 0; i <= spare->list.count; i++) {
-        struct hit hit = i < spare->list.count ? spare->list.items[i] : (struct hit){UINT32_MAX, 0};
+    for (size_t i = 0; i <= spare->count; i++) {
+        struct hit hit = i < spare->count ? spare->items[i] : (struct hit){UINT32_MAX, 0};
         for (; hint < MIN(hit.offset, stretch.len); hint = counter_hint_next(stretch, hint))
-            LIST_PUSH(NULL, hits->list, (struct hit){(uint32_t)(from + hint), COUNTER_ID});
-        if (i < spare->list.count &&
+            LIST_PUSH(NULL, *hits, (struct hit){(uint32_t)(from + hint), COUNTER_ID});
+        if (i < spare->count &&
             !half_is_stray(&triggers->list.items[hit.id], text, from + hit.offset))
-            LIST_PUSH(NULL, hits->list, (struct hit){(uint32_t)(from + hit.offset), hit.id});
+            LIST_PUSH(NULL, *hits, (struct hit){(uint32_t)(from + hit.offset), hit.id});
     }
 }

@@ -42,8 +42,7 @@ struct hit_range {
 void triggers_build(struct triggers *triggers, struct arena *arena, const struct rules *rules);
 /* Appends the hits in [from, to) of a text, which is whole lines. `spare` is for scratch. */
 void triggers_search(const struct triggers *triggers, const struct literals *literals,
-                     struct str text, size_t from, size_t to, struct hits *spare,
-                     struct hits *hits);
+                     struct str text, size_t from, size_t to, hit_list *spare, hit_list *hits);
 /* `dialects` ends with NULL. */
 void triggers_add_dialects(struct triggers *triggers, struct arena *arena,
                            const struct dialect *const *dialects);

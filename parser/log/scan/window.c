@@ -5,9 +5,9 @@
 
 void window_close(struct log_window *window)
 {
-    free(window->found.hits.list.items);
+    free(window->found.hits.items);
     free(window->found.lines.items);
-    free(window->spare.list.items);
+    free(window->spare.items);
 }
 
 /* Counts from the last place that was asked for, or from the end if that is nearer. */
@@ -41,13 +41,13 @@ struct shift {
 
 static void keep_unread(struct triggers_found *found, size_t cursor, struct shift drop)
 {
-    size_t hit = found->hits.list.count;
-    while (hit > 0 && found->hits.list.items[hit - 1].offset >= cursor)
+    size_t hit = found->hits.count;
+    while (hit > 0 && found->hits.items[hit - 1].offset >= cursor)
         hit--;
-    found->hits.list.count -= hit;
-    for (size_t i = 0; i < found->hits.list.count; i++) {
-        found->hits.list.items[i] = found->hits.list.items[hit + i];
-        found->hits.list.items[i].offset -= drop.bytes;
+    found->hits.count -= hit;
+    for (size_t i = 0; i < found->hits.count; i++) {
+        found->hits.items[i] = found->hits.items[hit + i];
+        found->hits.items[i].offset -= drop.bytes;
     }
     size_t line = found->lines.count;
     while (line > 0 && found->lines.items[line - 1].offset >= cursor)
@@ -64,10 +64,10 @@ static void keep_unread(struct triggers_found *found, size_t cursor, struct shif
 static void append_fresh(struct triggers_found *found, const struct triggers_found *fresh,
                          struct shift start)
 {
-    for (size_t i = 0; i < fresh->hits.list.count; i++) {
-        struct hit hit = fresh->hits.list.items[i];
+    for (size_t i = 0; i < fresh->hits.count; i++) {
+        struct hit hit = fresh->hits.items[i];
         hit.offset += start.bytes;
-        LIST_PUSH(NULL, found->hits.list, hit);
+        LIST_PUSH(NULL, found->hits, hit);
     }
     while (found->lines.capacity < found->lines.count + fresh->lines.count)
         found->lines.items = list_enlarge(NULL, found->lines.items, found->lines.capacity,
@@ -83,11 +83,10 @@ static void append_fresh(struct triggers_found *found, const struct triggers_fou
     found->newlines += fresh->newlines;
 }
 
-static bool has_message_from(const struct log_window *window, const struct hits *hits,
-                             size_t offset)
+static bool has_message_from(const struct log_window *window, const hit_list *hits, size_t offset)
 {
-    for (size_t i = hits->list.count; i > 0 && hits->list.items[i - 1].offset >= offset; i--)
-        if (window->triggers->list.items[hits->list.items[i - 1].id].kind >= TRIGGER_WORDING)
+    for (size_t i = hits->count; i > 0 && hits->items[i - 1].offset >= offset; i--)
+        if (window->triggers->list.items[hits->items[i - 1].id].kind >= TRIGGER_WORDING)
             return true;
     return false;
 }
@@ -115,9 +114,9 @@ static void drop_old_history(struct log_window *window, size_t history_bytes)
     window->counted_to = window->counted_newlines = 0;
 }
 
-void window_search(struct log_window *window, size_t from, size_t to, struct hits *hits)
+void window_search(struct log_window *window, size_t from, size_t to, hit_list *hits)
 {
-    hits->list.count = 0;
+    hits->count = 0;
     triggers_search(window->triggers, window->literals, window_text(window), from, to,
                     &window->spare, hits);
 }

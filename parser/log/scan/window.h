@@ -14,7 +14,7 @@ struct log_window {
     struct triggers_found found; /* from where the cursor stood at the last advance */
     const struct triggers *triggers;
     const struct literals *literals;
-    struct hits spare;
+    hit_list spare;
     int64_t dropped_bytes; /* before the start of `bytes` */
     int64_t dropped_newlines;
     size_t counted_to;
@@ -28,7 +28,7 @@ void window_advance(struct log_window *window, struct log_block *block);
 void window_close(struct log_window *window);
 
 /* Replaces `hits` with those in [from, to). */
-void window_search(struct log_window *window, size_t from, size_t to, struct hits *hits);
+void window_search(struct log_window *window, size_t from, size_t to, hit_list *hits);
 /* Lists every hit from the cursor on anew, and no line as known: the text was changed. */
 void window_search_again(struct log_window *window);
 

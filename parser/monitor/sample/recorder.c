@@ -100,12 +100,12 @@ void recorder_add_process(struct recorder *recorder, int index, int64_t line, in
         return;
     if (runs_under_wsl(process))
         recorder->os = "wsl";
-    if (track->present.tenants.count == MONITOR_MAX_PROCESSES)
+    if (track->present.count == MONITOR_MAX_PROCESSES)
         evidence_problem(recorder->evidence,
                          "more than %d processes on one device: the rest are left out",
                          MONITOR_MAX_PROCESSES);
     else
-        LIST_PUSH(&recorder->evidence->arena, track->present.tenants,
+        LIST_PUSH(&recorder->evidence->arena, track->present,
                   (struct tenant){.process = process, .line = line});
 }
 

@@ -2,19 +2,19 @@
 
 enum { FULLEST_WITHIN_PERCENT = 2 };
 
-const struct tenant *roster_find(const struct roster *roster, int64_t pid)
+const struct tenant *roster_find(const tenant_list *roster, int64_t pid)
 {
-    for (size_t i = 0; pid >= 0 && i < roster->tenants.count; i++)
-        if (roster->tenants.items[i].process.pid == pid)
-            return &roster->tenants.items[i];
+    for (size_t i = 0; pid >= 0 && i < roster->count; i++)
+        if (roster->items[i].process.pid == pid)
+            return &roster->items[i];
     return NULL;
 }
 
-static struct figure roster_total(const struct roster *roster)
+static struct figure roster_total(const tenant_list *roster)
 {
     struct figure total = {0};
-    for (size_t i = 0; i < roster->tenants.count; i++) {
-        struct figure used = roster->tenants.items[i].process.used;
+    for (size_t i = 0; i < roster->count; i++) {
+        struct figure used = roster->items[i].process.used;
         if (known(used))
             total = known(total) ? figure_sum(total, used) : used;
     }
@@ -23,8 +23,8 @@ static struct figure roster_total(const struct roster *roster)
 
 static bool a_job_carries_on(const struct track *track)
 {
-    for (size_t i = 0; i < track->present.tenants.count; i++) {
-        const struct process *process = &track->present.tenants.items[i].process;
+    for (size_t i = 0; i < track->present.count; i++) {
+        const struct process *process = &track->present.items[i].process;
         if (!process->graphics && roster_find(&track->earlier, process->pid))
             return true;
     }
@@ -35,8 +35,8 @@ static bool a_job_carries_on(const struct track *track)
 static void follow_newcomers(struct track *track, struct device *device)
 {
     bool occupied = a_job_carries_on(track);
-    for (size_t i = 0; i < track->present.tenants.count; i++) {
-        struct tenant *tenant = &track->present.tenants.items[i];
+    for (size_t i = 0; i < track->present.count; i++) {
+        struct tenant *tenant = &track->present.items[i];
         const struct tenant *before = roster_find(&track->earlier, tenant->process.pid);
         if (before)
             tenant->joined_line = before->joined_line;
@@ -60,8 +60,8 @@ static inline void fill_sample(struct device_sample *sample, const struct track 
         sample->free = track->reading.free;
     }
     sample->processes.count = 0;
-    for (size_t i = 0; i < track->present.tenants.count; i++)
-        LIST_PUSH(arena, sample->processes, track->present.tenants.items[i].process);
+    for (size_t i = 0; i < track->present.count; i++)
+        LIST_PUSH(arena, sample->processes, track->present.items[i].process);
 }
 
 static void describe_device(struct device *device, const struct track *track, struct arena *arena)
@@ -124,7 +124,7 @@ static void settle_device(struct track *track, struct device *device, struct evi
     if (reading->has_percent && !known(reading->used))
         tally_percent(track);
     /* A sample that was cut short before its figures must not hide the one before. */
-    bool empty = !known(reading->used) && !known(reading->free) && !track->present.tenants.count;
+    bool empty = !known(reading->used) && !known(reading->free) && !track->present.count;
     if (empty && device->last.line)
         return;
     follow_newcomers(track, device);
@@ -138,9 +138,8 @@ static void settle_device(struct track *track, struct device *device, struct evi
 static void settle_unplaced(const struct track *track, struct evidence *evidence)
 {
     evidence->unplaced_processes.count = 0;
-    for (size_t i = 0; i < track->present.tenants.count; i++)
-        LIST_PUSH(&evidence->arena, evidence->unplaced_processes,
-                  track->present.tenants.items[i].process);
+    for (size_t i = 0; i < track->present.count; i++)
+        LIST_PUSH(&evidence->arena, evidence->unplaced_processes, track->present.items[i].process);
 }
 
 void track_settle(struct track *track, const struct tool *tool, struct evidence *evidence)
@@ -162,10 +161,10 @@ void track_settle(struct track *track, const struct tool *tool, struct evidence 
     }
     if (device && !device->series)
         device->series = track->curve.series;
-    struct roster spare = track->earlier;
+    tenant_list spare = track->earlier;
     track->earlier = track->present;
     track->present = spare;
-    track->present.tenants.count = 0;
+    track->present.count = 0;
     track->instances.count = 0;
     track->open = false;
 }

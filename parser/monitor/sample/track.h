@@ -11,17 +11,15 @@ struct tenant {
     int64_t joined_line; /* where it first appeared beside a running job; 0: it did not */
 };
 
-struct roster {
-    LIST(struct tenant) tenants;
-};
+typedef LIST(struct tenant) tenant_list;
 
 struct track {
     int index;
     struct device *device; /* NULL until it is settled, and for NO_DEVICE */
     bool open;
     struct reading reading;
-    struct roster present; /* of the open reading */
-    struct roster earlier; /* of the one before */
+    tenant_list present; /* of the open reading */
+    tenant_list earlier; /* of the one before */
     LIST(struct instance) instances;
     struct curve curve;
     int64_t highest_bytes;
@@ -33,7 +31,7 @@ struct track {
 };
 
 /* NULL if the process is not listed. */
-const struct tenant *roster_find(const struct roster *roster, int64_t pid);
+const struct tenant *roster_find(const tenant_list *roster, int64_t pid);
 
 /* Writes the open reading into the evidence, and closes it. */
 void track_settle(struct track *track, const struct tool *tool, struct evidence *evidence);
