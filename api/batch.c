@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "analyzers/diagnose.h"
-#include "analyzers/runs/metrics.h"
 #include "analyzers/runs/siblings.h"
 #include "api/good.h"
 #include "parser/input/bytes/limits.h"

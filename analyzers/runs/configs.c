@@ -39,7 +39,7 @@ void join_configs(struct pieces pieces)
             continue;
         if (!latest || latest->leader != piece->leader ||
             !str_equal(latest->path.folder, piece->path.folder))
-            keys_add(pieces.arena, &logs, (struct key){piece->path.folder, str_of(""), piece});
+            keys_add(pieces.arena, &logs, piece->path.folder, str_of(""), piece);
         latest = piece;
     }
     keys_sort(&logs);

@@ -40,7 +40,7 @@ static void add_label(struct register_of_ids *ids, key_list *keys, struct str la
                       struct piece *piece)
 {
     if (label.len)
-        keys_add(ids->arena, keys, (struct key){str_of(""), label, piece});
+        keys_add(ids->arena, keys, str_of(""), label, piece);
 }
 
 static void add_vouched(struct register_of_ids *ids, struct piece *piece)

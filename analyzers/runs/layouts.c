@@ -104,10 +104,9 @@ struct placings layouts_place(struct pieces pieces)
     struct placings placings = {0};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
         for (const struct seat *seat = piece->seats; seat; seat = seat->next) {
-            keys_add(pieces.arena, &placings.jobs, (struct key){seat->folder, seat->job, piece});
+            keys_add(pieces.arena, &placings.jobs, seat->folder, seat->job, piece);
             if (seat->owns_folder)
-                keys_add(pieces.arena, &placings.folders,
-                         (struct key){seat->folder, str_of(""), piece});
+                keys_add(pieces.arena, &placings.folders, seat->folder, str_of(""), piece);
         }
     }
     keys_sort(&placings.jobs);

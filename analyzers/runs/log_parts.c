@@ -57,10 +57,10 @@ void join_github_steps(struct pieces pieces)
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
         struct str title = piece->leader ? numbered_title(piece->path.file) : str_of("");
         if (title.len)
-            keys_add(pieces.arena, &jobs,
-                     (struct key){piece->path.folder, job_label(pieces.arena, title), piece});
+            keys_add(pieces.arena, &jobs, piece->path.folder, job_label(pieces.arena, title),
+                     piece);
         if (title.len || str_is(piece->path.file, "system.txt"))
-            keys_add(pieces.arena, &steps, (struct key){piece->path.folder, str_of(""), piece});
+            keys_add(pieces.arena, &steps, piece->path.folder, str_of(""), piece);
     }
     keys_sort(&jobs);
     keys_sort(&steps);
@@ -112,7 +112,7 @@ void join_log_parts(struct pieces pieces)
     key_list logs = {0};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++)
         if (piece->leader == piece && !piece_is_recording(piece))
-            keys_add(pieces.arena, &logs, (struct key){piece->path.home, piece->path.stem, piece});
+            keys_add(pieces.arena, &logs, piece->path.home, piece->path.stem, piece);
     keys_sort(&logs);
     for (struct key_range range = {0}; keys_next_range(&logs, &range);)
         join_namesakes(range);

@@ -1,4 +1,4 @@
-#include "analyzers/runs/metrics.h"
+#include "analyzers/runs/runs.h"
 
 #include <stdlib.h>
 
@@ -87,7 +87,7 @@ void metrics_split_by_job(struct evidence *metrics)
                       (struct curve){metrics->series.items[i], NULL, metrics->devices.count + i});
     if (curves.count == 0)
         return;
-    qsort(curves.items, curves.count, sizeof *curves.items, compare_curves);
+    LIST_SORT(curves, compare_curves);
     metrics->series.count = metrics->devices.count = 0;
     struct evidence *row = metrics;
     for (size_t i = 0; i < curves.count; i++) {

@@ -10,16 +10,14 @@ static void index_pieces(struct pieces pieces, int components, key_list *jobs, k
         for (size_t i = 0;
              piece->leader && piece->evidence->kind == SOURCE_JOB && i < COUNT_OF(facts); i++)
             if (piece_fact(piece, facts[i]).len)
-                keys_add(pieces.arena, jobs,
-                         (struct key){str_of(""),
-                                      path_tail(piece_fact(piece, facts[i]), components), piece});
+                keys_add(pieces.arena, jobs, str_of(""),
+                         path_tail(piece_fact(piece, facts[i]), components), piece);
     }
     for (struct piece *piece = pieces.items; jobs->count && piece < LIST_END(pieces); piece++)
         if (piece->leader && piece->evidence->kind == SOURCE_LOG &&
             !piece_fact(piece, "job_id").len)
-            keys_add(pieces.arena, logs,
-                     (struct key){str_of(""),
-                                  path_tail(str_of(piece->evidence->source), components), piece});
+            keys_add(pieces.arena, logs, str_of(""),
+                     path_tail(str_of(piece->evidence->source), components), piece);
     keys_sort(jobs);
     keys_sort(logs);
 }

@@ -161,9 +161,7 @@ static struct str job_number_of(struct str stem)
 /* The length of `path` up to and including its last slash. */
 static size_t folder_length(struct str path)
 {
-    while (path.len > 0 && path.ptr[path.len - 1] != '/')
-        path.len--;
-    return path.len;
+    return path.len - path_tail(path, 1).len;
 }
 
 struct str path_parent(struct str folder)
@@ -248,19 +246,11 @@ struct str path_owner(struct str folder)
     return is_capture || is_attempt(folder) || only_sorts_files(own_name(folder)) ? parent : folder;
 }
 
-static size_t count_digits(const char *text)
-{
-    size_t count = 0;
-    while (is_digit(text[count]))
-        count++;
-    return count;
-}
-
 int path_compare_naturally(const char *a, const char *b)
 {
     for (; *a && *b; a++, b++) {
-        size_t a_digits = count_digits(a);
-        size_t b_digits = count_digits(b);
+        size_t a_digits = strspn(a, "0123456789");
+        size_t b_digits = strspn(b, "0123456789");
         if (a_digits && b_digits && a_digits != b_digits)
             return a_digits < b_digits ? -1 : 1;
         if (*a != *b)

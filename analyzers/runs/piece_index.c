@@ -24,9 +24,10 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : (a->piece > b->piece) - (a->piece < b->piece);
 }
 
-void keys_add(struct arena *arena, key_list *keys, struct key key)
+void keys_add(struct arena *arena, key_list *keys, struct str folder, struct str label,
+              struct piece *piece)
 {
-    LIST_PUSH(arena, *keys, key);
+    LIST_PUSH(arena, *keys, (struct key){folder, label, piece});
 }
 
 void keys_sort(key_list *keys)
@@ -94,6 +95,12 @@ void pieces_unite(struct piece *one, struct piece *other)
     struct piece *leader = order < 0 || (order == 0 && one < other) ? one : other;
     leader->is_job = one->is_job || other->is_job;
     one->leader = other->leader = leader;
+}
+
+void pieces_join_all(struct key_range range)
+{
+    for (size_t i = 0; i < range.count; i++)
+        range.items[i].piece->leader = range.items->piece;
 }
 
 struct str piece_fact(const struct piece *piece, const char *fact)

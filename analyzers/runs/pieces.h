@@ -46,7 +46,8 @@ struct key_range {
     size_t count;
 };
 
-void keys_add(struct arena *arena, key_list *keys, struct key key);
+void keys_add(struct arena *arena, key_list *keys, struct str folder, struct str label,
+              struct piece *piece);
 void keys_sort(key_list *keys);
 /* The position of the first entry that is not before this key. */
 size_t keys_position(const key_list *keys, struct str folder, struct str label);
@@ -66,6 +67,8 @@ bool piece_is_config(const struct piece *piece);
 struct piece *piece_root(struct piece *piece);
 /* A log leads, where there is one. */
 void pieces_unite(struct piece *one, struct piece *other);
+/* The first leads. */
+void pieces_join_all(struct key_range range);
 /* The value of a setting; empty if it has none. */
 struct str piece_fact(const struct piece *piece, const char *fact);
 

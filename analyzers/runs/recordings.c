@@ -37,11 +37,11 @@ static void add_job(struct directory *directory, struct piece *job, bool active)
     struct arena *arena = directory->arena;
     const struct path_reading *path = &job->path;
     for (struct str folder = path->home;; folder = path_owner(folder)) {
-        keys_add(arena, &directory->by_subject, (struct key){folder, path->subject, job});
-        keys_add(arena, &directory->by_number, (struct key){folder, path->job_number, job});
-        keys_add(arena, &directory->by_place, (struct key){folder, str_of("any"), job});
+        keys_add(arena, &directory->by_subject, folder, path->subject, job);
+        keys_add(arena, &directory->by_number, folder, path->job_number, job);
+        keys_add(arena, &directory->by_place, folder, str_of("any"), job);
         if (active)
-            keys_add(arena, &directory->by_place, (struct key){folder, str_of("active"), job});
+            keys_add(arena, &directory->by_place, folder, str_of("active"), job);
         if (path_owner(folder).len == folder.len)
             break;
     }
@@ -52,8 +52,7 @@ static struct directory list_jobs(struct pieces pieces)
     bool *active = arena_alloc(pieces.arena, pieces.count, sizeof *active);
     struct directory directory = {.arena = pieces.arena, .active = active};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
-        keys_add(pieces.arena, &directory.folders,
-                 (struct key){piece->path.folder, str_of(""), piece});
+        keys_add(pieces.arena, &directory.folders, piece->path.folder, str_of(""), piece);
         if (piece->leader && !piece_is_quiet(piece) && !piece_is_config(piece))
             active[piece->leader - pieces.items] = true;
     }
@@ -130,7 +129,7 @@ static bool agree(struct arena *arena, struct key_range recordings)
     key_list formats = {0};
     for (size_t i = 0; i < recordings.count; i++) {
         struct piece *piece = recordings.items[i].piece;
-        keys_add(arena, &formats, (struct key){str_of(""), str_of(piece->evidence->format), piece});
+        keys_add(arena, &formats, str_of(""), str_of(piece->evidence->format), piece);
     }
     keys_sort(&formats);
     for (struct key_range same = {0}; keys_next_range(&formats, &same);)
@@ -149,34 +148,28 @@ static bool is_one_job(struct arena *arena, struct key_range recordings)
     return false;
 }
 
-static void join_all(struct key_range range)
-{
-    for (size_t i = 0; i < range.count; i++)
-        range.items[i].piece->leader = range.items->piece;
-}
-
 /* Recordings without a log: a trace and its timeline, the cycles of one profiler, its ranks. */
 static void join_orphans(struct arena *arena, struct key_range recordings)
 {
     if (is_one_job(arena, recordings)) {
-        join_all(recordings);
+        pieces_join_all(recordings);
         return;
     }
     key_list subjects = {0};
     for (size_t i = 0; i < recordings.count; i++) {
         struct piece *piece = recordings.items[i].piece;
-        keys_add(arena, &subjects, (struct key){str_of(""), piece->path.subject, piece});
+        keys_add(arena, &subjects, str_of(""), piece->path.subject, piece);
     }
     keys_sort(&subjects);
     for (struct key_range same = {0}; keys_next_range(&subjects, &same);)
         if (is_one_job(arena, same))
-            join_all(same);
+            pieces_join_all(same);
 }
 
 static void add_orphan(struct arena *arena, key_list *orphans, struct piece *piece)
 {
     piece->leader = piece;
-    keys_add(arena, orphans, (struct key){top_owner(piece->path.home), str_of(""), piece});
+    keys_add(arena, orphans, top_owner(piece->path.home), str_of(""), piece);
 }
 
 /* A log that shows nothing may be a mere note, beside the recordings of many jobs. */
@@ -215,8 +208,7 @@ void join_recordings(struct pieces pieces)
         if (!job)
             add_orphan(pieces.arena, &orphans, piece);
         else if (!directory.active[job - pieces.items])
-            keys_add(pieces.arena, &taken_by_quiet_jobs,
-                     (struct key){job->path.folder, job->path.file, piece});
+            keys_add(pieces.arena, &taken_by_quiet_jobs, job->path.folder, job->path.file, piece);
     }
     release_from_notes(pieces.arena, &taken_by_quiet_jobs, &orphans);
     keys_sort(&orphans);

@@ -67,12 +67,11 @@ static void join_by_folder(struct pieces pieces, bool across_folders)
 {
     key_list keys = {0};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++)
-        keys_add(pieces.arena, &keys,
-                 (struct key){across_folders ? str_of("") : piece->path.folder, str_of(""), piece});
+        keys_add(pieces.arena, &keys, across_folders ? str_of("") : piece->path.folder, str_of(""),
+                 piece);
     keys_sort(&keys);
     for (struct key_range range = {0}; keys_next_range(&keys, &range);)
-        for (size_t i = 0; i < range.count; i++)
-            range.items[i].piece->leader = range.items->piece;
+        pieces_join_all(range);
 }
 
 static int compare_sources(const void *left, const void *right)

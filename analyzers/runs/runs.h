@@ -29,6 +29,10 @@ struct runs {
     LIST(struct evidence *) left_out;
 };
 
+/* A fleet's metrics hold the series of many jobs. This moves each job's series and devices to a row
+ * of their own. The unlabelled ones stay. */
+void metrics_split_by_job(struct evidence *metrics);
+
 /* -1 if the name gives none. */
 int rank_in_name(const char *source);
 
