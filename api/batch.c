@@ -31,10 +31,6 @@ static struct findings read_inputs(struct batch *batch)
 {
     const struct batch_options *options = batch->options;
     struct input_options input = options->input;
-    input.ignored = options->ignored.items;
-    input.ignored_count = options->ignored.count;
-    input.excluded = options->excluded.items;
-    input.excluded_count = options->excluded.count;
     input.is_report = report_is_stored;
     input.is_rendered_report = report_is_rendered;
     input.rank_in_name = rank_in_name;

@@ -11,9 +11,7 @@
 
 struct batch_options {
     LIST(struct named_input) inputs;
-    LIST(struct stat) ignored;
-    LIST(const char *) excluded;
-    struct input_options input; /* but for the lists, and the tests of names and heads */
+    struct input_options input; /* but for the tests of names and heads */
     enum grouping grouping;
     const char *baseline;
     LIST(const char *) good;

@@ -108,7 +108,7 @@ static void set_reading_option(const struct call *call)
     else if (str_is(option, "good"))
         LIST_PUSH(&whyoom->arena, whyoom->batch.good, keep(whyoom, call->value));
     else if (str_is(option, "exclude"))
-        LIST_PUSH(&whyoom->arena, whyoom->batch.excluded, keep(whyoom, call->value));
+        LIST_PUSH(&whyoom->arena, whyoom->batch.input.excluded, keep(whyoom, call->value));
     else if (str_is(option, "fail-on"))
         set_gate(whyoom, call->value);
     else if (str_is(option, "source"))
@@ -200,7 +200,8 @@ void whyoom_stop(struct whyoom *whyoom)
 static void ignore_file(void *argument)
 {
     const struct call *call = argument;
-    LIST_PUSH(&call->whyoom->arena, call->whyoom->batch.ignored, *(const struct stat *)call->value);
+    LIST_PUSH(&call->whyoom->arena, call->whyoom->batch.input.ignored,
+              *(const struct stat *)call->value);
 }
 
 bool whyoom_ignore_file(struct whyoom *whyoom, const struct stat *file)

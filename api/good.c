@@ -27,10 +27,9 @@ struct peers good_runs_read(struct arena *arena, const struct batch_options *opt
     struct taking taking = {arena, options->input.rules, {.is_named = true}};
     for (size_t i = 0; i < options->good.count; i++) {
         struct named_input input = {.name = options->good.items[i]};
-        struct batch_options own = {.inputs = {&input, 1, 1},
-                                    .ignored = options->ignored,
-                                    .input = options->input,
-                                    .code.is_off = true};
+        struct batch_options own = {
+            .inputs = {&input, 1, 1}, .input = options->input, .code.is_off = true};
+        own.input.excluded.count = 0; /* --exclude is for the other inputs */
         struct report *good = batch_run(&own, pool);
         size_t before = taking.peers.list.count;
         report_visit_runs(good, take_run, &taking);

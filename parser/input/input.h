@@ -17,15 +17,13 @@ struct input_options {
     const char *encoding; /* of text; NULL: UTF-8 */
 
     /* Files that a folder is read without: the reports being written. */
-    const struct stat *ignored;
-    size_t ignored_count;
+    LIST(struct stat) ignored;
     /* Knows a stored report by its first bytes. May be NULL. */
     bool (*is_report)(struct str head);
     /* Knows a report in any other format, which only quotes crashes. May be NULL. */
     bool (*is_rendered_report)(struct str head);
     /* Globs for files, folders and members to pass over. */
-    const char *const *excluded;
-    size_t excluded_count;
+    LIST(const char *) excluded;
     /* The rank that a file's name gives, or -1. May be NULL. */
     int (*rank_in_name)(const char *source);
     /* Once true, files are left unread, and a problem says so. May be NULL. */

@@ -4,7 +4,7 @@
  *                 ^  v
  *               archive.c                  each member starts over
  *
- * Every step records what it finds through findings.c, and none closes the stream it is given. */
+ * Every step records what it finds through results.c, and none closes the stream it is given. */
 #ifndef WHYOOM_PARSER_INPUT_ITEM_H
 #define WHYOOM_PARSER_INPUT_ITEM_H
 

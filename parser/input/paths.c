@@ -88,9 +88,9 @@ static void read_folder(const struct item *folder, int depth)
 
 static bool is_ignored(const struct input_options *options, const struct stat *status)
 {
-    for (size_t i = 0; i < options->ignored_count; i++)
-        if (options->ignored[i].st_dev == status->st_dev &&
-            options->ignored[i].st_ino == status->st_ino)
+    for (size_t i = 0; i < options->ignored.count; i++)
+        if (options->ignored.items[i].st_dev == status->st_dev &&
+            options->ignored.items[i].st_ino == status->st_ino)
             return true;
     return false;
 }

@@ -84,8 +84,8 @@ bool found_excluded(const struct item *item)
     const struct input_options *options = item->reading->options;
     struct item passed = *item;
     passed.named = false;
-    for (size_t i = 0; i < options->excluded_count; i++) {
-        if (fits_glob(item, options->excluded[i])) {
+    for (size_t i = 0; i < options->excluded.count; i++) {
+        if (fits_glob(item, options->excluded.items[i])) {
             found_nothing_to_read(&passed);
             return true;
         }
