@@ -53,6 +53,22 @@ static inline struct str str_of(const char *text)
     return text ? (struct str){text, strlen(text)} : (struct str){"", 0};
 }
 
+/* The offset past the digits, if any, that start at `at`. */
+static inline size_t str_skip_digits(struct str text, size_t at)
+{
+    while (at < text.len && is_digit(text.ptr[at]))
+        at++;
+    return at;
+}
+
+static inline bool str_has_digit(struct str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (is_digit(text.ptr[i]))
+            return true;
+    return false;
+}
+
 static inline bool str_equal(struct str a, struct str b)
 {
     return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);

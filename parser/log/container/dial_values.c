@@ -35,14 +35,6 @@ static bool is_quote(char c)
     return c == '"' || c == '\'';
 }
 
-static bool has_digits(struct str text)
-{
-    for (size_t i = 0; i < text.len; i++)
-        if (is_digit(text.ptr[i]))
-            return true;
-    return false;
-}
-
 static struct str group_in_hand(const struct reader *reader, int above)
 {
     int depth = reader->depth - above;
@@ -119,7 +111,7 @@ static void offer(struct reader *reader, struct str key, struct str value)
     while (str_has(key, "."))
         group = str_cut(&key, '.');
     const struct dial *dial = key.len > MOST_KEY_BYTES ? NULL : dial_of(reader->rules, group, key);
-    reader->may_tell |= dial || has_digits(group) || has_digits(key);
+    reader->may_tell |= dial || str_has_digit(group) || str_has_digit(key);
     if (!dial || (value.ptr && !(dial->is_text ? value.len > 0 : is_plain(value))) ||
         describes_file(reader, key))
         return;

@@ -17,27 +17,20 @@ static size_t next_digit(struct str text, size_t at)
     return at;
 }
 
-static size_t skip_digits(struct str text, size_t at)
-{
-    while (at < text.len && is_digit(text.ptr[at]))
-        at++;
-    return at;
-}
-
 /* 12, 1,340, 0.25 or 1.2e+09 */
 static size_t number_end(struct str text, size_t start)
 {
-    size_t end = skip_digits(text, start);
+    size_t end = str_skip_digits(text, start);
     bool may_group = end - start <= 3;
     while (may_group && end < text.len && text.ptr[end] == ',' &&
-           skip_digits(text, end + 1) == end + 4)
+           str_skip_digits(text, end + 1) == end + 4)
         end += 4;
     if (end + 1 >= text.len || text.ptr[end] != '.' || !is_digit(text.ptr[end + 1]))
         return end;
-    end = skip_digits(text, end + 1);
+    end = str_skip_digits(text, end + 1);
     bool has_exponent = end + 2 < text.len && to_lower(text.ptr[end]) == 'e' &&
                         text.ptr[end + 1] == '+' && is_digit(text.ptr[end + 2]);
-    return has_exponent ? skip_digits(text, end + 2) : end;
+    return has_exponent ? str_skip_digits(text, end + 2) : end;
 }
 
 static uint64_t mix(uint64_t shape, uint64_t word)

@@ -17,10 +17,7 @@ static struct str rank_digits(struct str line)
     struct str digits = str_slice(head, at + strlen("ank"), at + strlen("ank: 12345"));
     while (digits.len && strchr(" :=", digits.ptr[0]))
         digits = str_from(digits, 1);
-    size_t len = 0;
-    while (len < digits.len && is_digit(digits.ptr[len]))
-        len++;
-    return str_slice(digits, 0, len);
+    return str_slice(digits, 0, str_skip_digits(digits, 0));
 }
 
 const struct gauge *prints_rule_of(const struct prints *prints, struct hit hit)

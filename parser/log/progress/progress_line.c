@@ -50,23 +50,16 @@ static struct regex epoch_number = {
 /* tqdm may scale its counts: "1.20k". Others group them: "1,200". */
 static int64_t read_written_count(struct str text)
 {
-    enum { GROUP = 1000 };
-    int64_t thousands = 0;
-    for (int64_t group = 0; str_has(text, ",") && str_to_int(str_cut(&text, ','), &group);)
-        thousands = (thousands + group) * GROUP;
     double value = 0;
     double scale = str_ends(text, "k") ? 1e3 : str_ends(text, "M") ? 1e6 : 1;
     bool valid = str_to_double(str_slice(text, 0, text.len - (scale > 1)), &value);
-    return valid && value * scale < 1e12 ? thousands + (int64_t)(value * scale) : -1;
+    return valid && value * scale < 1e12 ? (int64_t)(value * scale) : -1;
 }
 
 static bool is_plain_count(const char *line, struct line_part part)
 {
     enum { MOST_DIGITS = 12 };
-    size_t len = 0;
-    while (len < part.len && is_digit(line[part.at + len]))
-        len++;
-    return len == part.len && len <= MOST_DIGITS;
+    return part.len <= MOST_DIGITS && str_skip_digits(line_part_in(line, part), 0) == part.len;
 }
 
 static inline int64_t read_digits(const char *line, struct line_part part)

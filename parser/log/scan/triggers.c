@@ -9,13 +9,6 @@ static const char *const memory_words[] = {"mem", "alloc",  "rss",     "ram",
 enum { USUAL_TRIGGERS = 2048 };
 enum { COUNTER_ID }; /* the first trigger */
 
-static bool has_digits(const char *text)
-{
-    while (*text && !is_digit(*text))
-        text++;
-    return *text;
-}
-
 static void add(struct triggers *triggers, struct arena *arena, const char *text,
                 enum trigger_kind kind, size_t owner)
 {
@@ -24,7 +17,7 @@ static void add(struct triggers *triggers, struct arena *arena, const char *text
               (struct trigger){.kind = kind,
                                .owner = owner,
                                .text_hash = (uint8_t)str_hash(STR_HASH_START, str_of(text)),
-                               .has_digits = has_digits(text)});
+                               .has_digits = str_has_digit(str_of(text))});
 }
 
 static void add_all(struct triggers *triggers, struct arena *arena, struct strings literals,
@@ -38,7 +31,7 @@ static void mark_half(struct trigger *trigger, struct str whole, size_t offset_i
 {
     trigger->whole = whole;
     trigger->offset_in_whole = offset_in_whole;
-    trigger->has_digits = has_digits(whole.ptr);
+    trigger->has_digits = str_has_digit(whole);
 }
 
 /* See split_literals.h. */

@@ -163,9 +163,7 @@ static void rejoin_name(const struct layout *columns, struct row *row)
 static bool is_value(struct str cell)
 {
     static struct regex value = {.pattern = "^(?:\\d[\\d,.' ]*+(?:[KMG]i?B)?|\\[.*\\]|N/A|)$"};
-    size_t digits = 0;
-    while (digits < cell.len && is_digit(cell.ptr[digits]))
-        digits++;
+    size_t digits = str_skip_digits(cell, 0);
     struct str unit = str_from(cell, digits);
     return (digits && (unit.len == 0 || str_is(unit, " MiB"))) || regex_test(&value, cell);
 }

@@ -19,10 +19,7 @@ int field_index(struct str text)
 /* Whether the byte at `at` stands between a digit and a group of exactly three. */
 static bool precedes_thousands(struct str text, size_t at)
 {
-    size_t end = at + 1;
-    while (end < text.len && is_digit(text.ptr[end]))
-        end++;
-    return at > 0 && is_digit(text.ptr[at - 1]) && end == at + 4;
+    return at > 0 && is_digit(text.ptr[at - 1]) && str_skip_digits(text, at + 1) == at + 4;
 }
 
 /* "966 MiB" or "966", as nearly every figure is written. Unknown for anything else. */
