@@ -14,6 +14,11 @@
 #if defined(__x86_64__) && defined(__GNUC__)
 #include <immintrin.h>
 #define AVX2 __attribute__((target("avx2,bmi,popcnt")))
+
+AVX2 static inline __m256i load_32(const char *text)
+{
+    return _mm256_loadu_si256((const void *)text);
+}
 #endif
 
 typedef uint8_t lanes __attribute__((vector_size(16)));

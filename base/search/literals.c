@@ -258,22 +258,11 @@ static size_t scan_blocks(const struct literals *literals, filter_function *filt
     return blocks * FILTER_BLOCK_BYTES;
 }
 
-static void scan_plainly(const struct literals *literals, struct str text, hit_list *hits)
-{
-    for (size_t offset = 0; offset < text.len; offset++)
-        for (uint32_t id = 0; id < literals->count; id++)
-            if (str_starts_nocase(str_from(text, offset), literals->items[id].text))
-                add_hit(hits, (struct hit){(uint32_t)offset, id});
-}
-
 void literals_scan(const struct literals *literals, enum literals_engine engine, struct str text,
                    hit_list *hits)
 {
     hits->count = 0;
-    if (engine == LITERALS_PLAIN) {
-        scan_plainly(literals, text, hits);
-        return;
-    }
+
     filter_function *filter = engine == LITERALS_FASTEST ? filter_fastest() : filter_portable;
     if (!literals->lacks_stems && text.len) {
         scan_tail(literals, filter, text, scan_blocks(literals, filter, text, hits), hits);

@@ -8,8 +8,8 @@
 
 #include "base/list.h"
 
-/* The engines give the same hits. PLAIN compares everything everywhere: it is the reference. */
-enum literals_engine { LITERALS_FASTEST, LITERALS_PORTABLE, LITERALS_PLAIN };
+/* The engines give the same hits. */
+enum literals_engine { LITERALS_FASTEST, LITERALS_PORTABLE };
 
 struct hit {
     uint32_t offset;

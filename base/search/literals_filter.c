@@ -34,11 +34,6 @@ uint64_t filter_portable(const struct filter *filter, const char *text, size_t b
 }
 
 #ifdef AVX2
-AVX2 static inline __m256i load_32(const char *text)
-{
-    return _mm256_loadu_si256((const void *)text);
-}
-
 /* Moves the bit that five bits of the hash choose to the top of each word. */
 AVX2 static inline __m256i raise_bit(__m256i words, __m256i shifted_hash)
 {
@@ -90,13 +85,13 @@ AVX2 static uint64_t filter_avx2(const struct filter *restrict filter, const cha
     return summary;
 }
 
+#endif
+
 filter_function *filter_fastest(void)
 {
-    return processor_has_avx2() ? filter_avx2 : filter_portable;
-}
-#else
-filter_function *filter_fastest(void)
-{
+#ifdef AVX2
+    if (processor_has_avx2())
+        return filter_avx2;
+#endif
     return filter_portable;
 }
-#endif

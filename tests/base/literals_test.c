@@ -34,6 +34,16 @@ static struct buf make_text(const char *const *texts, size_t count, uint64_t *se
     return text;
 }
 
+/* The reference: it compares everything everywhere. */
+static void scan_plainly(const char *const *texts, size_t count, struct str text, hit_list *hits)
+{
+    hits->count = 0;
+    for (uint32_t offset = 0; offset < text.len; offset++)
+        for (uint32_t id = 0; id < count; id++)
+            if (str_starts_nocase(str_from(text, offset), str_of(texts[id])))
+                LIST_PUSH(NULL, *hits, (struct hit){offset, id});
+}
+
 static void compare_engines(const char *const *texts, size_t count)
 {
     struct arena arena = {0};
@@ -46,8 +56,9 @@ static void compare_engines(const char *const *texts, size_t count)
         struct buf text = make_text(texts, count, &seed);
         if (round % 3 == 2)
             literals_tune(literals, buf_str(&text));
-        literals_scan(literals, LITERALS_PLAIN, buf_str(&text), &plain);
-        for (enum literals_engine engine = LITERALS_FASTEST; engine < LITERALS_PLAIN; engine++) {
+        scan_plainly(texts, count, buf_str(&text), &plain);
+        for (enum literals_engine engine = LITERALS_FASTEST; engine <= LITERALS_PORTABLE;
+             engine++) {
             literals_scan(literals, engine, buf_str(&text), &fast);
             assert_int_equal(fast.count, plain.count);
             assert_memory_equal(fast.items, plain.items, plain.count * sizeof(struct hit));

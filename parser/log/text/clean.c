@@ -122,7 +122,7 @@ AVX2 static inline __m256i suspects_in_32(const char *text)
 {
     const __m256i controls = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(0, 0, 0, 0, 0, 0, 0, 0, '\b', 0, 0, '\033', 0, 0, 0, 0));
-    __m256i bytes = _mm256_loadu_si256((const void *)text);
+    __m256i bytes = load_32(text);
     return _mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(controls, bytes)) |
            _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\xA0'));
 }

@@ -59,7 +59,7 @@ AVX2 static inline uint64_t breaks_in_32(const char *text)
 {
     const __m256i breaks = _mm256_broadcastsi128_si256(
         _mm_setr_epi8(-1, 0, 0, 0, 0, 0, 0, 0, 0, 0, '\n', 0, 0, '\r', 0, 0));
-    __m256i bytes = _mm256_loadu_si256((const void *)text);
+    __m256i bytes = load_32(text);
     return (uint32_t)_mm256_movemask_epi8(
         _mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(breaks, bytes)));
 }

@@ -53,11 +53,6 @@ void templates_portable(const char *text, struct line_template *lines, size_t co
 }
 
 #ifdef AVX2
-AVX2 static inline __m256i load_32(const char *text)
-{
-    return _mm256_loadu_si256((const void *)text);
-}
-
 AVX2 static inline __m256i zero_digits(__m256i bytes)
 {
     __m256i digits_lowest = _mm256_add_epi8(bytes, _mm256_set1_epi8(INT8_MAX + 1 - '0'));
@@ -107,13 +102,13 @@ AVX2 static void templates_avx2(const char *text, struct line_template *lines, s
         line->hash = hash_avx2(text + line->offset, line->len);
 }
 
+#endif
+
 template_function *templates_fastest(void)
 {
-    return processor_has_avx2() ? templates_avx2 : templates_portable;
-}
-#else
-template_function *templates_fastest(void)
-{
+#ifdef AVX2
+    if (processor_has_avx2())
+        return templates_avx2;
+#endif
     return templates_portable;
 }
-#endif
