@@ -18,6 +18,13 @@ enum trial {
     TRIAL_OUTDONE /* it would apply, but another wording wins */
 };
 
+struct example {
+    const struct rules *rules;
+    const void *rule; /* of its section's own type */
+    const char *text;
+    struct arena *arena;
+};
+
 static enum trial trial_of(bool applies)
 {
     return applies ? TRIAL_APPLIES : TRIAL_DOES_NOT;
@@ -34,23 +41,23 @@ static struct evidence *parse_example(const struct rules *rules, const char *tex
     return evidence;
 }
 
-static bool wording_wins(const struct rules *rules, const void *rule, const char *example,
-                         struct arena *arena, bool is_alone)
+static bool wording_wins(struct example example, bool is_alone)
 {
     struct triggers triggers = {0};
     hit_list hits = {0};
-    triggers_build(&triggers, arena, rules);
-    literals_scan(literals_new(arena, triggers.texts.items, triggers.texts.count), LITERALS_FASTEST,
-                  str_of(example), &hits);
+    triggers_build(&triggers, example.arena, example.rules);
+    literals_scan(literals_new(example.arena, triggers.texts.items, triggers.texts.count),
+                  LITERALS_FASTEST, str_of(example.text), &hits);
     size_t kept = 0;
     for (size_t i = 0; i < hits.count; i++) {
         const struct trigger *trigger = &triggers.list.items[hits.items[i].id];
         if (trigger->kind >= TRIGGER_WORDING &&
-            (!is_alone || rules_at(rules, SECTION_WORDINGS, trigger->owner) == rule))
+            (!is_alone ||
+             rules_at(example.rules, SECTION_WORDINGS, trigger->owner) == example.rule))
             hits.items[kept++] = hits.items[i];
     }
     hits.count = kept;
-    struct message_reader reader = {rules, &triggers, arena, str_of(example),
+    struct message_reader reader = {example.rules, &triggers, example.arena, str_of(example.text),
                                     .hits = {hits.items, hits.count}};
     bool applies = false;
     size_t read_to = 0;
@@ -58,7 +65,7 @@ static bool wording_wins(const struct rules *rules, const void *rule, const char
         struct message message;
         const struct hit *hit = &hits.items[i];
         if (hit->offset >= read_to && message_read(&reader, hit, &message)) {
-            applies |= message.wording == rule;
+            applies |= message.wording == example.rule;
             read_to = message.end;
         }
     }
@@ -66,84 +73,73 @@ static bool wording_wins(const struct rules *rules, const void *rule, const char
     return applies;
 }
 
-static enum trial try_wording(const struct rules *rules, const void *rule, const char *example,
-                              struct arena *arena)
+static enum trial try_wording(struct example example)
 {
-    if (wording_wins(rules, rule, example, arena, false))
+    if (wording_wins(example, false))
         return TRIAL_APPLIES;
-    return wording_wins(rules, rule, example, arena, true) ? TRIAL_OUTDONE : TRIAL_DOES_NOT;
+    return wording_wins(example, true) ? TRIAL_OUTDONE : TRIAL_DOES_NOT;
 }
 
-static enum trial try_frame_rule(const struct rules *rules, const void *rule, const char *example,
-                                 struct arena *arena)
+static enum trial try_frame_rule(struct example example)
 {
     struct failure failure = {0};
-    frames_read(str_of(example), arena, &failure);
-    (void)rules;
-    return failure.frames.count == 1 ? trial_of(frame_matches(rule, &failure.frames.items[0]))
-                                     : TRIAL_UNFIT;
+    frames_read(str_of(example.text), example.arena, &failure);
+    return failure.frames.count == 1
+               ? trial_of(frame_matches(example.rule, &failure.frames.items[0]))
+               : TRIAL_UNFIT;
 }
 
 /* A gauge to ignore applies if it keeps repeated prints of the line from becoming a series. */
-static enum trial try_gauge(const struct rules *rules, const void *rule, const char *example,
-                            struct arena *arena)
+static enum trial try_gauge(struct example example)
 {
-    const struct gauge *gauge = rule;
+    const struct gauge *gauge = example.rule;
     const char *label = gauge->label ? gauge->label : gauge->rule.id;
-    const char *log = arena_printf(arena, "%s\n%s\n%s\n", example, example, example);
-    struct evidence *evidence = parse_example(rules, log);
+    const char *log =
+        arena_printf(example.arena, "%s\n%s\n%s\n", example.text, example.text, example.text);
+    struct evidence *evidence = parse_example(example.rules, log);
     bool applies = gauge->ignore && evidence->series.count == 0;
     for (size_t i = 0; !gauge->ignore && i < evidence->series.count; i++)
         applies |= strcmp(evidence->series.items[i]->label, label) == 0 &&
                    evidence->series.items[i]->quantity == gauge->quantity &&
                    evidence->series.items[i]->window == gauge->window &&
                    !evidence->series.items[i]->unit_guessed &&
-                   regex_test(gauge->pattern,
-                              str_from(str_of(example), str_find(str_of(example), "\n") + 1));
+                   regex_test(gauge->pattern, str_from(str_of(example.text),
+                                                       str_find(str_of(example.text), "\n") + 1));
     evidence_free(evidence);
     return trial_of(applies);
 }
 
-static enum trial try_setting(const struct rules *rules, const void *rule, const char *example,
-                              struct arena *arena)
+static enum trial try_setting(struct example example)
 {
-    const struct setting_rule *setting = rule;
-    (void)arena;
-    struct evidence *evidence = parse_example(rules, example);
+    const struct setting_rule *setting = example.rule;
+    struct evidence *evidence = parse_example(example.rules, example.text);
     bool applies =
         evidence_setting(evidence, setting->name ? setting->name : setting->rule.id) != NULL;
     evidence_free(evidence);
     return trial_of(applies);
 }
 
-static enum trial try_card(const struct rules *rules, const void *rule, const char *example,
-                           struct arena *arena)
+static enum trial try_card(struct example example)
 {
-    (void)arena;
-    (void)rules;
-    return trial_of(regex_test(((const struct card *)rule)->pattern, str_of(example)));
+    return trial_of(regex_test(((const struct card *)example.rule)->pattern, str_of(example.text)));
 }
 
-static enum trial try_layout(const struct rules *rules, const void *rule, const char *example,
-                             struct arena *arena)
+static enum trial try_layout(struct example example)
 {
-    (void)arena;
-    (void)rules;
-    return trial_of(regex_test(((const struct layout *)rule)->path, str_of(example)));
+    return trial_of(regex_test(((const struct layout *)example.rule)->path, str_of(example.text)));
 }
 
 /* The example is a list of facts, one of them the cause. */
-static enum trial try_remedy(const struct rules *rules, const void *rule, const char *example,
-                             struct arena *arena)
+static enum trial try_remedy(struct example example)
 {
-    struct facts facts = {.arena = arena};
-    struct rules alone = *rules;
-    struct rule *only = (struct rule *)rule;
+    struct facts facts = {.arena = example.arena};
+    struct rules alone = *example.rules;
+    struct rule *only = (struct rule *)example.rule;
     struct advice_list offered = {0};
     double weights[CAUSE_COUNT] = {0};
     alone.sections[SECTION_REMEDIES].items = &only;
     alone.sections[SECTION_REMEDIES].count = 1;
-    facts_state_words(&facts, WITNESS_MESSAGE, example);
+    facts_state_words(&facts, WITNESS_MESSAGE, example.text);
     setup_infer(&facts, &alone, (struct figure){0});
     int cause = str_index(str_of(facts.cause), cause_names, CAUSE_COUNT);
     if (cause < 0)
@@ -153,19 +149,17 @@ static enum trial try_remedy(const struct rules *rules, const void *rule, const 
     return trial_of(offered.list.count == 1);
 }
 
-static enum trial try_evidence(const struct rules *rules, const void *rule, const char *example,
-                               struct arena *arena)
+static enum trial try_evidence(struct example example)
 {
-    (void)rules;
-    const struct evidence_rule *evidence = rule;
-    struct facts facts = {.arena = arena};
-    facts_state_words(&facts, WITNESS_MESSAGE, example);
+    const struct evidence_rule *evidence = example.rule;
+    struct facts facts = {.arena = example.arena};
+    facts_state_words(&facts, WITNESS_MESSAGE, example.text);
     return trial_of(facts_satisfy(&facts, evidence->when) &&
                     facts_strength(&facts, evidence->curves) > 0);
 }
 
 static const struct {
-    enum trial (*run)(const struct rules *, const void *rule, const char *example, struct arena *);
+    enum trial (*run)(struct example example);
     const char *unfit; /* what is wrong with an example that cannot be run */
 } trials[SECTION_COUNT] = {
     [SECTION_WORDINGS] = {try_wording, NULL},
@@ -185,7 +179,8 @@ static bool examples_give(const struct rules *rules, enum section section, const
     struct strings examples = wanted == TRIAL_APPLIES ? rule->match : rule->no_match;
     for (size_t i = 0; trials[section].run && i < examples.count; i++) {
         struct arena arena = {0};
-        enum trial result = trials[section].run(rules, rule, examples.items[i], &arena);
+        enum trial result =
+            trials[section].run((struct example){rules, rule, examples.items[i], &arena});
         arena_free(&arena);
         /* A site's file must go on loading when a release learns the same message. */
         if (result == TRIAL_OUTDONE)
