@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analyzers/fit/profile.h"
-#include "report/json/run_json_measurements.h"
+#include "report/json/run_parts.h"
 
 enum { CURVE_POINTS = 64 };
 
@@ -64,8 +64,7 @@ static void add_comparison(cJSON *diagnosis, const struct comparison *comparison
         json_add_string(item, "setting", change->now->name);
         json_add_string(item, "good", change->good);
         json_add_string(item, "bad", change->now->value);
-        json_add_string(item, "source", change->now->at.source);
-        json_add_line(item, "line", change->now->at.line);
+        json_add_origin(item, change->now->at);
     }
     cJSON *good = json_add_object_if(diagnosis, "good", comparison->good != NULL);
     if (!comparison->good)

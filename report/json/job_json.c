@@ -1,4 +1,4 @@
-#include "report/json/job_json.h"
+#include "report/json/run_parts.h"
 
 static void add_neighbour(cJSON *job, const struct verdict *verdict)
 {

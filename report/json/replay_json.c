@@ -1,4 +1,4 @@
-#include "report/json/replay_json.h"
+#include "report/json/run_parts.h"
 
 void json_add_replay(cJSON *run, const struct replay_result *replay)
 {
@@ -16,6 +16,5 @@ void json_add_replay(cJSON *run, const struct replay_result *replay)
 
     cJSON *note = json_append_object(json_get(run, "notes"));
     json_add_string(note, "text", replay->text);
-    json_add_string(note, "source", replay->source);
-    json_add_line(note, "line", 0);
+    json_add_origin(note, (struct origin){replay->source, 0});
 }

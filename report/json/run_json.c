@@ -5,10 +5,7 @@
 #include "analyzers/job/survival.h"
 #include "report/json/code_json.h"
 #include "report/json/fit_json.h"
-#include "report/json/job_json.h"
-#include "report/json/replay_json.h"
-#include "report/json/run_json_measurements.h"
-#include "report/json/weighing_json.h"
+#include "report/json/run_parts.h"
 
 enum { FAILURES_LISTED = 1024 };
 
@@ -20,7 +17,7 @@ static const char *const basis_names[] = {NULL, "stated", "derived", "guessed"};
 static const char *const row_names[ROW_COUNT] = {"allocated", "cached", "outside", "others",
                                                  "free"};
 
-static void add_origin(cJSON *object, struct origin at)
+void json_add_origin(cJSON *object, struct origin at)
 {
     json_add_string(object, "source", at.source);
     json_add_line(object, "line", at.line);
@@ -30,7 +27,7 @@ static void add_failure(cJSON *failures, struct listed_failure listed)
 {
     const struct failure *failure = listed.failure;
     cJSON *object = json_append_object(failures);
-    add_origin(object, failure->at);
+    json_add_origin(object, failure->at);
     json_add_bool(object, "fatal", !was_survived(failure));
     json_add_string(object, "certainty", failure->possible ? "possible" : "proven");
     json_add_index(object, "device", failure->device);
@@ -56,7 +53,7 @@ static void add_citations(cJSON *object, const char *key, const struct claim *cl
     for (size_t i = 0; i < claim->citations.count; i++) {
         const struct citation *citation = &claim->citations.items[i];
         cJSON *item = json_append_object(list);
-        add_origin(item, citation->at);
+        json_add_origin(item, citation->at);
         json_add_line(item, "end_line", citation->end_line);
         json_add_string(item, "text", citation->quote);
     }
@@ -84,7 +81,7 @@ static void add_remedies(cJSON *object, const struct advice_list *remedies)
         json_add_string(item, "setting", advice->setting);
         cJSON *stated = json_add_object_if(item, "stated", advice->stated.source != NULL);
         if (stated)
-            add_origin(stated, advice->stated);
+            json_add_origin(stated, advice->stated);
         cJSON *at = json_add_object_if(item, "at", advice->at.file != NULL);
         if (at)
             json_add_place(at, advice->at);
@@ -108,7 +105,7 @@ static void add_ledger(cJSON *diagnosis, const struct ledger *ledger, struct ori
     if (!object)
         return;
     json_add_string(object, "title", ledger->title);
-    add_origin(object, at);
+    json_add_origin(object, at);
     json_add_figure(object, "requested", ledger->requested);
     json_add_figure(object, "capacity", ledger->capacity);
     json_add_ledger_parts(object, ledger->parts);
@@ -150,7 +147,7 @@ static void add_attempt(cJSON *diagnosis, const struct verdict *verdict, const c
     json_add_int(object, "number", verdict->attempt);
     json_add_int(object, "of", verdict->attempt_count);
     json_add_string(object, "text", verdict->attempts);
-    add_origin(object, (struct origin){source, MAX(verdict->attempt_line, 1)});
+    json_add_origin(object, (struct origin){source, MAX(verdict->attempt_line, 1)});
 }
 
 static void add_verdict(cJSON *root, const struct diagnosis *run)
@@ -177,7 +174,7 @@ static void add_verdict(cJSON *root, const struct diagnosis *run)
     for (size_t i = 0; i < verdict->findings.count; i++) {
         cJSON *item = json_append_object(findings);
         json_add_string(item, "text", verdict->findings.items[i].text);
-        add_origin(item, verdict->findings.items[i].at);
+        json_add_origin(item, verdict->findings.items[i].at);
     }
     add_remedies(object, &verdict->remedies);
     add_ruled_out(object, &verdict->ruled_out);
@@ -249,7 +246,7 @@ static void add_settings_and_notes(cJSON *root, const struct diagnosis *run)
             cJSON *item = json_append_object(settings);
             json_add_string(item, "name", setting->name);
             json_add_string(item, "value", setting->value);
-            add_origin(item, setting->at);
+            json_add_origin(item, setting->at);
         }
         for (size_t i = 0;
              i < source->notes.count && cJSON_GetArraySize(notes) < 2 * EVIDENCE_MAX_REMARKS; i++) {
@@ -257,7 +254,7 @@ static void add_settings_and_notes(cJSON *root, const struct diagnosis *run)
                 continue;
             cJSON *item = json_append_object(notes);
             json_add_string(item, "text", source->notes.items[i].text);
-            add_origin(item, (struct origin){source->source, source->notes.items[i].line});
+            json_add_origin(item, (struct origin){source->source, source->notes.items[i].line});
         }
     }
 }

@@ -1,4 +1,4 @@
-#include "report/json/run_json_measurements.h"
+#include "report/json/run_parts.h"
 
 #include <math.h>
 
@@ -78,10 +78,8 @@ static void add_points(cJSON *object, const struct series *series)
     cJSON *list = json_add_array(object, "points");
     for (size_t i = 0; i < shown; i++) {
         struct point point = points[i * count / shown];
-        for (size_t j = i * count / shown; j < (i + 1) * count / shown; j++) {
-            point.low_bytes = MIN(point.low_bytes, points[j].low_bytes);
-            point.high_bytes = MAX(point.high_bytes, points[j].high_bytes);
-        }
+        for (size_t j = i * count / shown; j < (i + 1) * count / shown; j++)
+            point_merge(&point, points[j]);
         shift += point.x + shift < previous_x ? previous_x - (point.x + shift) + 1 : 0;
         previous_x = point.x + shift;
         json_append_point(list, round(previous_x * 1000) / 1000, point);

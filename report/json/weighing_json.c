@@ -1,4 +1,4 @@
-#include "report/json/weighing_json.h"
+#include "report/json/run_parts.h"
 
 #include <math.h>
 

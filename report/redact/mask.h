@@ -4,6 +4,7 @@
 #define WHYOOM_REPORT_REDACT_MASK_H
 
 #include "base/buf.h"
+#include "base/json.h"
 #include "base/list.h"
 #include "report/redact/pseudonym.h"
 
@@ -26,6 +27,10 @@ struct identities {
 
 /* Learns a name that the report states, to be replaced by its pseudonym. */
 void identities_add_stated(struct identities *learned, enum alias alias, struct str name);
+
+/* Replaces the names that a report states as such by pseudonyms, at any depth of `value`, which may
+ * be NULL, and learns them. */
+void mask_fields(cJSON *value, struct identities *learned);
 
 /* Replaces the folders of paths by a pseudonym, and learns the names in them. In a text that
  * `is_path`, a folder's name may hold any character. */

@@ -1,6 +1,6 @@
 /* The members of a report whose whole value is a name: a job's user, node, name and pod, a device's
  * host, and a suspect. */
-#include "report/redact/mask_fields.h"
+#include "report/redact/mask.h"
 
 #include "base/search/regex.h"
 

@@ -164,11 +164,7 @@ static void mask_matches(struct buf *text, struct regex *regex)
         buf_add(&masked, str_slice(buf_str(text), at, match.start));
         buf_puts(&masked, "***");
     }
-    if (at == 0)
-        return;
-    buf_add(&masked, str_from(buf_str(text), at));
-    buf_free(text);
-    *text = masked;
+    mask_replace_head(text, at, masked);
 }
 
 void mask_secrets(struct buf *text, bool is_quote)

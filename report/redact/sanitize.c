@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/lanes.h"
 #include "base/text.h"
-#include "report/redact/mask_fields.h"
+#include "report/redact/mask.h"
 
 struct sanitizer {
     struct buf text;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "parser/evidence/authorship.h"
 #include "report/redact/sanitize.h"
 #include "report/store/json_pack.h"
 #include "report/store/json_print.h"
@@ -17,15 +18,6 @@ const char *const status_labels[] = {"out of memory",   "possible OOM", "growing
 int status_of(const cJSON *run)
 {
     return str_index(str_of(json_string(run, "status")), status_ids, STATUS_COUNT);
-}
-
-static struct str base_name(const char *path)
-{
-    struct str whole = str_of(path);
-    size_t from = whole.len;
-    while (from && !strchr("/\\", whole.ptr[from - 1]))
-        from--;
-    return str_from(whole, from);
 }
 
 static const cJSON *first_of(const cJSON *object, const char *key)
@@ -78,7 +70,7 @@ static void describe_neighbour(struct buf *out, const cJSON *job)
     struct str name = str_of(json_string(neighbour, "name"));
     const char *node = json_string(job, "node");
     int64_t pid = json_int(neighbour, "pid", -1);
-    if (name.len && !str_starts(base_name(name.ptr), "python"))
+    if (name.len && !str_starts(path_file_name(name), "python"))
         buf_add(out, name);
     else if (pid >= 0)
         buf_printf(out, "process %" PRId64 "%s%s", pid, node ? " on " : "", node ? node : "");
@@ -102,7 +94,7 @@ static struct record *record_with_texts(const cJSON *run, struct str json, struc
         {AT(headline), str_of(json_string(run, "headline"))},
         {AT(onset), str_of(json_string(diagnosis, "onset"))},
         {AT(cause), str_of(json_string(diagnosis, "cause"))},
-        {AT(file), base_name(json_string(where, "file"))},
+        {AT(file), path_file_name(str_of(json_string(where, "file")))},
         {AT(function), str_of(json_string(where, "function"))},
         {AT(program), path_tail(str_of(json_string(job, "program")), 2)},
         {AT(fix), str_of(json_string(first_of(diagnosis, "remedies"), "title"))},
