@@ -1,6 +1,5 @@
 /* Finds a file whose frame gives too little of its path: "train.py", run from within src/. */
 #include <dirent.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "parser/source/checkout.h"
@@ -85,8 +84,7 @@ source_place_list checkout_search(struct checkout *checkout, struct str file_nam
     if (checkout->listed > SOURCE_MAX_LISTED)
         search.found.count = 0;
     search_held(&search, log_source);
-    if (search.found.count > 1)
-        qsort(search.found.items, search.found.count, sizeof(struct source_place), compare_places);
+    LIST_SORT(search.found, compare_places);
     search.found.count = MIN(search.found.count, MOST_FOUND);
     return search.found;
 }

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 
 #include "report/fleet/overview_parts.h"
 
@@ -13,8 +12,7 @@ static int compare_labelled(const void *left, const void *right)
 
 void labelled_sort(struct labelled *items, size_t count)
 {
-    if (count > 1)
-        qsort(items, count, sizeof *items, compare_labelled);
+    list_sort(items, count, sizeof *items, compare_labelled);
 }
 
 size_t labelled_end(const struct labelled *items, size_t count, size_t first)

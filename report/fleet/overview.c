@@ -127,10 +127,8 @@ void overview_build(struct overview *overview, struct report *report)
     overview->groups = gather(&overview->arena, report);
     if (report->baseline)
         novelty_mark(overview, gather(&overview->arena, report->baseline));
-    if (overview->gone.count)
-        qsort(overview->gone.items, overview->gone.count, sizeof(struct group), compare_groups);
-    if (overview->groups.count)
-        qsort(overview->groups.items, overview->groups.count, sizeof(struct group), compare_groups);
+    LIST_SORT(overview->gone, compare_groups);
+    LIST_SORT(overview->groups, compare_groups);
     for (size_t i = 0; i < overview->groups.count; i++) {
         struct group *group = &overview->groups.items[i];
         group->number = i + 1;

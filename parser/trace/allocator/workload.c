@@ -91,8 +91,7 @@ static void list_first(struct lifetimes *lifetimes)
     for (size_t i = 0; i < open->capacity; i++)
         if (open->entries[i].used)
             open->entries[count++] = open->entries[i];
-    if (count)
-        qsort(open->entries, count, sizeof *open->entries, compare_keys);
+    list_sort(open->entries, count, sizeof *open->entries, compare_keys);
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(NULL, lifetimes->first, open->entries[i].id);
     table_free(open);
