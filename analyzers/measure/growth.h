@@ -4,7 +4,7 @@
 
 #include "analyzers/job/job.h"
 
-/* Fills the diagnosis's series, growth and ranks. `crash` is NULL if nothing failed; otherwise its
+/* Fills the diagnosis's series, growth and ranks. `job` is NULL if nothing failed; otherwise its
  * growth is set if the deciding series measures the memory that ran out. */
 void growth_assess(struct diagnosis *run, struct job *job);
 

@@ -8,11 +8,11 @@
 const char *overview_headline(struct overview *overview);
 /* "7 out of memory, 1 growing, 112 no OOM" */
 const char *overview_tally(struct overview *overview);
-/* "They had used at least 212 GPU-hours"; empty if that is unknown. */
+/* "Lost with them: 212 GPU-hours"; empty if that is unknown. */
 const char *overview_cost(struct overview *overview);
 /* "212", "0.4", "<0.1"; empty if unknown. */
 const char *gpu_hours(struct arena *arena, int64_t gpu_seconds);
-/* "4711_3 sft, on node02"; empty if nothing is known of the job. */
+/* "4711_3 sft on node02"; empty if nothing is known of the job. */
 const char *job_label(struct arena *arena, const struct record *run);
 /* The run's name, after its job's id and name if it has those. */
 const char *run_label(struct arena *arena, const struct record *run);

@@ -17,10 +17,10 @@ const char *view_join(struct view *view, const char *first, const char *separato
 const char *view_size(struct view *view, const char *before, struct figure size, const char *after);
 
 void view_add_breakdowns(struct view *view, const cJSON *run);
-/* After the breakdowns: a plot may borrow the ledger's capacity. */
 void view_add_code(struct view *view, const cJSON *diagnosis);
 /* "src/train.py:88", from "root", "file" and "line". */
 const char *view_place(struct view *view, const cJSON *place);
+/* After the breakdowns: a plot may borrow the ledger's capacity. */
 void view_add_plots(struct view *view, const cJSON *run);
 
 #endif
