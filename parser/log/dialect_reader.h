@@ -3,7 +3,6 @@
 #define WHYOOM_PARSER_LOG_DIALECT_READER_H
 
 #include "parser/log/scan/triggers.h"
-#include "parser/log/text/lines.h"
 
 struct dialect_reader {
     const struct triggers *triggers;

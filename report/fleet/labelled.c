@@ -1,4 +1,3 @@
-
 #include "report/fleet/overview_parts.h"
 
 static int compare_labelled(const void *left, const void *right)

@@ -1,6 +1,7 @@
 #include "parser/log/container/tracker_keys.h"
 
 #include "base/alloc.h"
+#include "base/str.h"
 
 /* `gpu_count` and `memory.total` are the node's, not the job's. */
 static const struct {

@@ -2,8 +2,6 @@
 #ifndef WHYOOM_PARSER_LOG_CONTAINER_TRACKER_KEYS_H
 #define WHYOOM_PARSER_LOG_CONTAINER_TRACKER_KEYS_H
 
-#include "base/str.h"
-
 /* The fact that a key states in the file of this path, or NULL. `key` is "group.key", or ".key". */
 const char *tracker_fact(const char *source, const char *key);
 

@@ -1,5 +1,7 @@
 #include "parser/log/progress/progress.h"
 
+#include "base/alloc.h"
+
 /* Keeps sums of absurd counters inside int64_t. */
 #define MOST_STEPS INT64_C(1000000000000)
 

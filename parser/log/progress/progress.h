@@ -2,7 +2,6 @@
 #ifndef WHYOOM_PARSER_LOG_PROGRESS_PROGRESS_H
 #define WHYOOM_PARSER_LOG_PROGRESS_PROGRESS_H
 
-#include "parser/evidence/failure.h"
 #include "parser/log/progress/progress_line.h"
 
 enum { PROGRESS_COUNTERS = 6, PROGRESS_QUOTE_BYTES = 200 };

@@ -1,7 +1,6 @@
 #include "parser/log/progress/progress_line.h"
 
 #include "base/search/regex.h"
-#include "base/size.h"
 #include "parser/log/text/prefix.h"
 
 enum { SEARCH_BYTES = 2048, LABEL_BYTES = 200, DOWNLOAD_DIGITS = 7 };

@@ -1,7 +1,6 @@
 #include "parser/log/scan/line_filter.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "parser/log/text/lines.h"
 
