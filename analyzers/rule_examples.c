@@ -126,7 +126,9 @@ static enum trial try_card(struct example example)
 
 static enum trial try_layout(struct example example)
 {
-    return trial_of(regex_test(((const struct layout *)example.rule)->path, str_of(example.text)));
+    const struct layout *layout = example.rule;
+    struct str path = str_of(example.text);
+    return trial_of(layout_may_fit(layout, path) && regex_test(layout->path, path));
 }
 
 /* The example is a list of facts, one of them the cause. */

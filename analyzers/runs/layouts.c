@@ -40,14 +40,6 @@ static void read_match(struct arena *arena, struct piece *piece, const struct la
     piece->layout = layout;
 }
 
-static bool may_fit(const struct layout *layout, struct str path)
-{
-    for (size_t i = 0; i < layout->literals.count; i++)
-        if (str_has(path, layout->literals.items[i]))
-            return true;
-    return layout->literals.count == 0;
-}
-
 /* Whoever names docs/ wants it read, so only what lies below the named folder can be a quote. */
 static void read_path(const struct rules *rules, struct arena *arena, struct piece *piece,
                       size_t root_bytes)
@@ -56,7 +48,7 @@ static void read_path(const struct rules *rules, struct arena *arena, struct pie
     for (size_t i = 0; i < rules_count(rules, SECTION_LAYOUTS); i++) {
         const struct layout *layout = rules_at(rules, SECTION_LAYOUTS, i);
         struct match match;
-        if (!may_fit(layout, path))
+        if (!layout_may_fit(layout, path))
             continue;
         if (layout->role != LAYOUT_QUOTES && regex_find(layout->path, path, 0, &match))
             read_match(arena, piece, layout, &match);

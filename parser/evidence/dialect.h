@@ -25,7 +25,6 @@ static inline size_t line_slot(const struct line *line, int bits)
 struct str line_previous(const struct line *line);
 
 struct dialect {
-    const char *name;
     /* NULL-terminated, matched in any case. Seven bytes or more each, and rare in other logs. */
     const char *const *literals;
     size_t state_bytes; /* zeroed, and allocated only when the dialect first wakes */

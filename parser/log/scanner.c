@@ -13,7 +13,6 @@ struct scanner {
     size_t next_known;
     size_t awake_lines; /* of this block: those that were wanted even without a hit */
     int64_t first_time_ms;
-    bool pattern_gave_up; /* on whichever thread read a block */
 };
 
 static size_t wrap_width_near(struct str text, size_t offset)
@@ -167,7 +166,7 @@ static bool read_block(void *context, struct log_block *block)
         scanner->first_time_ms = ending_first_time_ms(window_text(window));
     if (window->at_end)
         read_ending(scanner);
-    scanner->pattern_gave_up |= regex_take_gave_up();
+
     return scanner->awake_lines > block->found.newlines / 4;
 }
 
@@ -179,6 +178,4 @@ void log_scan(const struct rules *rules, struct stream *stream, struct evidence 
     blocks_read(stream, cache->worker, read_block, &scanner);
     line_reader_close(&scanner.reader);
     log_cache_put_back(cache);
-    if (scanner.pattern_gave_up)
-        regex_set_gave_up();
 }

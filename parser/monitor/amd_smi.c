@@ -137,7 +137,6 @@ static const char *const literals[] = {"| AMD-SMI ",  " HIP-ID ",    " VRAM_USED
                                        " VRAM_USAGE", "TOTAL_VRAM:", NULL};
 
 const struct dialect amd_smi_dialect = {
-    .name = "amd-smi",
     .literals = literals,
     .state_bytes = sizeof(struct amd),
     .read_line = read_line,

@@ -101,7 +101,6 @@ static const char *const literals[] = {"buff/cache",     "shared    buffers", "s
                                        "shared buffers", "Mem:      ",        NULL};
 
 const struct dialect free_dialect = {
-    .name = "free",
     .literals = literals,
     .state_bytes = sizeof(struct host),
     .read_line = read_line,

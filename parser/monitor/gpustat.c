@@ -85,7 +85,6 @@ static const char *const literals[] = {"] NVIDIA ", "] GeForce ", "] Tesla ", "]
                                        "C,   0 %",  "C, 100 % ",  NULL};
 
 const struct dialect gpustat_dialect = {
-    .name = "gpustat",
     .literals = literals,
     .state_bytes = sizeof(struct gpustat),
     .read_line = read_line,

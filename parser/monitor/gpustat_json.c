@@ -75,7 +75,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
 static const char *const literals[] = {"\"query_time\"", NULL};
 
 const struct dialect gpustat_json_dialect = {
-    .name = "gpustat JSON",
     .literals = literals,
     .state_bytes = sizeof(struct gpustat_json),
     .read_line = read_line,

@@ -78,7 +78,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
 static const char *const literals[] = {"| ID | GPU", "ID  GPU  MEM", "| Memory util.", NULL};
 
 const struct dialect gputil_dialect = {
-    .name = "GPUtil",
     .literals = literals,
     .state_bytes = sizeof(struct gputil),
     .read_line = read_line,

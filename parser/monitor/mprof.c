@@ -60,7 +60,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
 static const char *const literals[] = {"CMDLINE ", NULL};
 
 const struct dialect mprof_dialect = {
-    .name = "mprof",
     .literals = literals,
     .state_bytes = sizeof(struct profile),
     .read_line = read_line,

@@ -212,7 +212,6 @@ static const char *const literals[] = {"VRAM%  GPU%",  "VRAM% GPU%", "VRAM Total
                                        "Card Series:", "SDMA USED",  NULL};
 
 const struct dialect rocm_smi_dialect = {
-    .name = "rocm-smi",
     .literals = literals,
     .state_bytes = sizeof(struct rocm),
     .read_line = read_line,

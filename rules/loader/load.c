@@ -27,6 +27,14 @@ const void *rules_find(const struct rules *rules, enum section section, const ch
     return found ? *found : NULL;
 }
 
+bool layout_may_fit(const struct layout *layout, struct str path)
+{
+    for (size_t i = 0; i < layout->literals.count; i++)
+        if (str_has(path, layout->literals.items[i]))
+            return true;
+    return layout->literals.count == 0;
+}
+
 int64_t rule_unit_bytes(const char *unit)
 {
     return !unit ? 1 : strcmp(unit, "1e9") == 0 ? 1000000000 : size_unit(str_of(unit));

@@ -292,6 +292,9 @@ static inline const struct setting_rule *rules_setting(const struct rules *rules
 /* NULL if there is none. */
 const void *rules_find(const struct rules *rules, enum section section, const char *id);
 
+/* By its literals alone. */
+bool layout_may_fit(const struct layout *layout, struct str path);
+
 /* Bytes in a rule's "unit": a size word, or "1e9" for a tool that counts decimal gigabytes. */
 int64_t rule_unit_bytes(const char *unit);
 

@@ -49,11 +49,23 @@ static void a_site_s_change_stays_in_its_own_rules(void **state)
     rules_free(plain);
 }
 
+static void a_layout_s_new_path_is_not_held_to_its_old_literals(void **state)
+{
+    (void)state;
+    static const char json[] = "{\"layouts\": [{\"id\": \"slurm\", \"path\": \"job-(?<job>.+)\"}]}";
+    struct rules *site = rules_new(&built_in_rules);
+    assert_false(layout_may_fit(rules_find(site, SECTION_LAYOUTS, "slurm"), str_of("job-1.out")));
+    assert_true(rules_add_text(site, "site.json", str_of(json), &(struct buf){0}));
+    assert_true(layout_may_fit(rules_find(site, SECTION_LAYOUTS, "slurm"), str_of("job-1.out")));
+    rules_free(site);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(they_diagnose_as_their_files_do),
         cmocka_unit_test(a_site_s_change_stays_in_its_own_rules),
+        cmocka_unit_test(a_layout_s_new_path_is_not_held_to_its_old_literals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -70,7 +70,6 @@ static const char *const literals[] = {"CUDA memory summary", "GPU reserved memo
                                        "| Allocated memory", NULL};
 
 const struct dialect memory_summary = {
-    .name = "memory summary",
     .literals = literals,
     .state_bytes = sizeof(struct summary),
     .read_line = read_line,

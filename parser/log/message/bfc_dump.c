@@ -49,5 +49,4 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
 
 static const char *const literals[] = {"Free  at", "Free at", "Chunks of size", NULL};
 
-const struct dialect bfc_dump = {
-    .name = "TensorFlow allocator dump", .literals = literals, .read_line = read_line};
+const struct dialect bfc_dump = {.literals = literals, .read_line = read_line};

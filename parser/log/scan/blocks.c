@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/search/regex.h"
 #include "base/thread.h"
 #include "parser/log/text/clean.h"
 #include "parser/log/text/lines.h"
@@ -51,6 +52,7 @@ struct block_reader {
     block_taker *take;
     void *context;
     atomic_bool lists_idle_lines;
+    atomic_bool pattern_gave_up; /* on whichever thread */
 
     /* These belong to the thread that is reading. */
     struct stream *stream;
@@ -209,11 +211,14 @@ static void work_on_blocks(void *argument)
             wait_for_change(reader);
     }
     pthread_mutex_unlock(&reader->lock);
+    if (regex_take_gave_up())
+        reader->pattern_gave_up = true;
 }
 
-static void *work(void *searcher)
+static void *work(void *argument)
 {
-    struct block_reader *reader = ((struct searcher *)searcher)->reader;
+    struct searcher *searcher = argument;
+    struct block_reader *reader = searcher->reader;
     if (!alloc_try(work_on_blocks, searcher)) {
         pthread_mutex_lock(&reader->lock);
         reader->ran_short = true;
@@ -292,6 +297,8 @@ void blocks_read(struct stream *stream, struct block_worker *worker, block_taker
     pthread_cond_destroy(&reader.changed);
     pthread_mutex_destroy(&reader.lock);
     buf_free(&reader.unfinished_line);
+    if (reader.pattern_gave_up)
+        regex_set_gave_up();
     if (reader.ran_short)
         alloc_fail();
 }

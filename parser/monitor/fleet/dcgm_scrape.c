@@ -55,7 +55,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
 static const char *const literals[] = {PREFIX, NULL};
 
 const struct dialect dcgm_scrape_dialect = {
-    .name = "dcgm-exporter scrape",
     .literals = literals,
     .state_bytes = sizeof(struct fleet),
     .read_line = read_line,

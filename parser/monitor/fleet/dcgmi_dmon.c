@@ -74,7 +74,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
 static const char *const literals[] = {"#Entity", "# Entity", NULL};
 
 const struct dialect dcgmi_dmon_dialect = {
-    .name = "dcgmi dmon",
     .literals = literals,
     .state_bytes = sizeof(struct dmon),
     .read_line = read_line,

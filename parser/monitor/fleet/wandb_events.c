@@ -32,7 +32,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
 static const char *const literals[] = {"\"system.gpu.", "\"system.proc.", NULL};
 
 const struct dialect wandb_events_dialect = {
-    .name = "W&B events",
     .literals = literals,
     .state_bytes = sizeof(struct fleet),
     .read_line = read_line,

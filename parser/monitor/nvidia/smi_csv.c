@@ -202,7 +202,6 @@ static const char *const literals[] = {
     ", NVIDIA ", ", Tesla ", ", GeForce ", " %, 0 %", NULL};
 
 const struct dialect smi_csv_dialect = {
-    .name = "nvidia-smi CSV",
     .literals = literals,
     .state_bytes = sizeof(struct csv),
     .read_line = read_line,

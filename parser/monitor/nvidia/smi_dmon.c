@@ -132,7 +132,6 @@ static const char *const literals[] = {"# gpu  ", "# gpu p",  "# gpu fb", "# gpu
                                        "#Time, ", "# Date  ", "# Time  ", NULL};
 
 const struct dialect smi_dmon_dialect = {
-    .name = "nvidia-smi dmon",
     .literals = literals,
     .state_bytes = sizeof(struct dmon),
     .read_line = read_line,

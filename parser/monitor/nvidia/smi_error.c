@@ -20,7 +20,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
 }
 
 const struct dialect smi_error_dialect = {
-    .name = "nvidia-smi error",
     .literals = literals,
     .state_bytes = 1,
     .read_line = read_line,

@@ -80,7 +80,6 @@ static const char *const literals[] = {
     "NVSMI LOG", "Attached GPUs", "GPU 00000000:", "FB Memory Usage", "Process ID  ", NULL};
 
 const struct dialect smi_query_dialect = {
-    .name = "nvidia-smi -q",
     .literals = literals,
     .state_bytes = sizeof(struct smi_report),
     .read_line = read_line,

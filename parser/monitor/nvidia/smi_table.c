@@ -149,7 +149,6 @@ static void finish(void *state, struct evidence *evidence)
 }
 
 const struct dialect smi_table_dialect = {
-    .name = "nvidia-smi table",
     .literals = literals,
     .state_bytes = sizeof(struct table),
     .read_line = read_line,

@@ -68,7 +68,6 @@ static const char *const literals[] = {"<nvidia_smi_log", "<gpu id=", "<fb_memor
                                        "<process_info", NULL};
 
 const struct dialect smi_xml_dialect = {
-    .name = "nvidia-smi XML",
     .literals = literals,
     .state_bytes = sizeof(struct smi_report),
     .read_line = read_line,

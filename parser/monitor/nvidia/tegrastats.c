@@ -27,7 +27,6 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
 static const char *const literals[] = {"MB (lfb", NULL};
 
 const struct dialect tegrastats_dialect = {
-    .name = "tegrastats",
     .literals = literals,
     .state_bytes = sizeof(struct recorder),
     .read_line = read_line,
