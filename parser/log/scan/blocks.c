@@ -13,8 +13,9 @@
 enum {
     MOST_HELPERS = 3, /* more would only wait */
     SLOT_COUNT = 8,
-    BUFFER_BYTES =
-        BLOCK_HEADROOM_BYTES + LOG_LINE_BYTES + LOG_BLOCK_BYTES + TEMPLATE_OVERREAD_BYTES,
+    READ_ALIGNMENT_BYTES = 64,
+    BUFFER_BYTES = BLOCK_HEADROOM_BYTES + READ_ALIGNMENT_BYTES + LOG_LINE_BYTES + LOG_BLOCK_BYTES +
+                   TEMPLATE_OVERREAD_BYTES,
     /* Most waits are over sooner than a sleeping thread can be woken. */
     YIELDS_BEFORE_SLEEP = 500,
     BLOCKS_BETWEEN_TUNINGS = 64,
@@ -71,9 +72,12 @@ struct block_reader {
     bool ran_short; /* of memory, so some block will never be ready */
 };
 
-static void read_block(struct block_reader *reader, struct log_block *block)
+static void read_block(struct block_reader *reader, char *room, struct log_block *block)
 {
     struct str carried = buf_str(&reader->unfinished_line);
+    /* Some processors copy a file four times slower to a place just past the start of a page. */
+    block->text =
+        room + (READ_ALIGNMENT_BYTES - (uintptr_t)(room + carried.len) % READ_ALIGNMENT_BYTES);
     memcpy(block->text, carried.ptr, carried.len);
     size_t got = stream_read(reader->stream, block->text + carried.len, LOG_BLOCK_BYTES);
     struct str raw = {block->text, carried.len + got};
@@ -155,8 +159,7 @@ static void fill_slot(struct searcher *searcher, struct slot *slot)
     pthread_mutex_unlock(&reader->lock);
     if (!slot->buffer)
         slot->buffer = xmalloc(BUFFER_BYTES);
-    slot->block.text = slot->buffer + BLOCK_HEADROOM_BYTES;
-    read_block(reader, &slot->block);
+    read_block(reader, slot->buffer + BLOCK_HEADROOM_BYTES, &slot->block);
     pthread_mutex_lock(&reader->lock);
     reader->is_reading = false;
     reader->has_ended = slot->block.is_last;
