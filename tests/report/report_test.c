@@ -238,6 +238,19 @@ static void the_chart_marks_the_failure_and_not_the_unwinding(void **state)
     report_free(report);
 }
 
+static void the_line_of_code_stands_beside_its_place(void **state)
+{
+    (void)state;
+    struct report *report = report_new(false);
+    cJSON *run =
+        cJSON_Parse(RUN ",\"job\":{\"id\":\"4711\"},\"diagnosis\":{\"where\":"
+                        "{\"file\":\"t.py\",\"line\":3,\"function\":\"step\",\"code\":\"f(x)\"}}}");
+    report_add_run(report, record_new(run, false));
+    cJSON_Delete(run);
+    expect_text(report, REPORT_HTML, "t.py:3 in step <code class=chip>f(x)</code>");
+    report_free(report);
+}
+
 static cJSON *odd_value(uint64_t *seed)
 {
     static const char *const values[] = {
@@ -327,6 +340,7 @@ int main(void)
         cmocka_unit_test(unread_input_is_never_called_free_of_oom),
         cmocka_unit_test(large_batches_fit_their_targets_and_say_what_is_missing),
         cmocka_unit_test(the_chart_marks_the_failure_and_not_the_unwinding),
+        cmocka_unit_test(the_line_of_code_stands_beside_its_place),
         cmocka_unit_test(any_value_anywhere_renders_within_the_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
