@@ -39,23 +39,24 @@ static bool renders_report(struct report *report, struct str input)
 
 bool fuzz_renders_seldom;
 
+/* Deletes the run. */
 static bool renders(cJSON *run, struct str input)
 {
     enum { ONE_IN = 7 };
-    if (fuzz_renders_seldom && str_hash(STR_HASH_START, input) % ONE_IN != 0)
+    if (fuzz_renders_seldom && str_hash(STR_HASH_START, input) % ONE_IN != 0) {
+        cJSON_Delete(run);
         return true;
+    }
     struct report *report = report_new(wants_redaction(input));
     report_add_run(report, record_new(run, wants_redaction(input)));
+    cJSON_Delete(run);
     return renders_report(report, input);
 }
 
 /* Logs, monitors and JSON traces: the seeds decide which parser is reached. */
 static bool run_detected(struct str input)
 {
-    cJSON *run = analyze_bytes(test_rules(), input, SIZE_MAX);
-    bool valid = renders(run, input);
-    cJSON_Delete(run);
-    return valid;
+    return renders(analyze_bytes(test_rules(), input, SIZE_MAX), input);
 }
 
 /* Past the bid, so that damage to the first bytes reaches the parser too. */
@@ -64,12 +65,8 @@ static bool run_format(const struct format *format, struct str input)
     struct evidence *evidence = evidence_new("input");
     struct stream *stream = stream_from_memory(input, SIZE_MAX);
     format_parse(format, test_rules(), stream, evidence);
-    struct diagnosis *diagnosis = diagnose(test_rules(), NULL, "input", &evidence, 1);
-    bool valid = renders(run_json(&diagnosis->arena, diagnosis), input);
-    diagnosis_free(diagnosis);
     stream_close(stream);
-    evidence_free(evidence);
-    return valid;
+    return renders(analyze_evidence(test_rules(), NULL, evidence), input);
 }
 
 static bool accounts_for(const struct triggers_found *found, const struct triggers *triggers,
