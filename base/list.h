@@ -22,9 +22,9 @@
 /* Just past the last item. An empty list may have no items, and C forbids even NULL + 0. */
 #define LIST_END(list) ((list).count ? (list).items + (list).count : (list).items)
 
-#define LIST_SORT(list, compare)                                                                   \
-    list_sort((list).items, (list).count, sizeof *(list).items,                                    \
-              compare) /* NOLINT(bugprone-sizeof-expression) */
+/* NOLINTBEGIN(bugprone-sizeof-expression): the items may be pointers */
+#define LIST_SORT(list, order) list_sort((list).items, (list).count, sizeof *(list).items, order)
+/* NOLINTEND(bugprone-sizeof-expression) */
 
 /* As qsort, but `items` may be NULL, and what is already in order costs one pass. */
 void list_sort(void *items, size_t count, size_t item_bytes,

@@ -50,16 +50,17 @@ static bool read_strings(struct value_reader *reader, const cJSON *value, struct
 /* A list is the lines of one text. */
 static bool read_text(struct value_reader *reader, const cJSON *value, const char **out)
 {
-
+    struct strings lines;
+    if (!read_strings(reader, value, &lines))
+        return false;
     struct buf text = {0};
-    const cJSON *line = first_item(value);
-    for (; cJSON_IsString(line); line = line == value ? NULL : line->next) {
-        buf_puts(&text, line == first_item(value) ? "" : "\n");
-        buf_puts(&text, line->valuestring);
+    for (size_t i = 0; i < lines.count; i++) {
+        buf_puts(&text, i ? "\n" : "");
+        buf_puts(&text, lines.items[i]);
     }
     *out = arena_copy(&reader->rules->arena, buf_str(&text));
     buf_free(&text);
-    return !line || refuse(reader, "must be a string or a list of strings");
+    return true;
 }
 
 static bool read_fact_text(struct value_reader *reader, const cJSON *value, enum fact_use use,

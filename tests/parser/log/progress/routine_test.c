@@ -4,7 +4,7 @@
 
 static int64_t pick(uint64_t *seed, int64_t count)
 {
-    
+
     return (int64_t)random_below(seed, (size_t)count);
 }
 
