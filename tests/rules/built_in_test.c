@@ -1,5 +1,6 @@
 /* The built-in rules are compiled to C, which must lose nothing that their files say. */
 #include <glob.h>
+#include <stdio.h>
 
 #include "rules/loader/model.h"
 #include "tests/support/analyze.h"
@@ -60,11 +61,30 @@ static void a_layout_s_new_path_is_not_held_to_its_old_literals(void **state)
     rules_free(site);
 }
 
+static void a_site_s_sign_may_run_well_past_its_literal(void **state)
+{
+    (void)state;
+    static const char json[] =
+        "{\"wordings\": [{\"id\": \"acme-done\", \"effect\": \"finished\","
+        "\"literals\": [\"ACME job\"], \"pattern\": \"ACME job x{150} is over\"}]}";
+    char log[256];
+    char filler[151] = "";
+    memset(filler, 'x', sizeof filler - 1);
+    snprintf(log, sizeof log, "ACME job %s is over\n", filler);
+    struct rules *site = rules_new(&built_in_rules);
+    assert_true(rules_add_text(site, "site.json", str_of(json), &(struct buf){0}));
+    cJSON *run = analyze_bytes(site, str_of(log), SIZE_MAX);
+    assert_string_equal(text_at(run, "job.outcome"), "finished");
+    cJSON_Delete(run);
+    rules_free(site);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(they_diagnose_as_their_files_do),
         cmocka_unit_test(a_site_s_change_stays_in_its_own_rules),
+        cmocka_unit_test(a_site_s_sign_may_run_well_past_its_literal),
         cmocka_unit_test(a_layout_s_new_path_is_not_held_to_its_old_literals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,8 +7,8 @@
 #include "base/str.h"
 
 enum { PASSAGE_BEFORE_BYTES = 768, PASSAGE_AFTER_BYTES = 8192, PASSAGE_BYTES = 3072 };
-enum { PASSAGE_SHORT_BYTES = 48 }; /* before the literal in a short one, and twice that after */
-enum { PASSAGE_SPARE_BYTES = 32 }; /* it is filled some bytes at a time */
+enum { PASSAGE_SHORT_BYTES = 192 }; /* before the literal in a short one, and twice that after */
+enum { PASSAGE_SPARE_BYTES = 32 };  /* it is filled some bytes at a time */
 
 struct passage {
     char bytes[PASSAGE_BYTES + PASSAGE_SPARE_BYTES];
