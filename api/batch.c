@@ -22,8 +22,7 @@ struct batch {
     atomic_size_t held_bytes;
     struct runs runs;
     struct peers good;
-    struct peers *siblings; /* one for each run */
-
+    struct peers *siblings;  /* one for each run */
     struct record **records; /* one for each run */
 };
 

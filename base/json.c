@@ -59,24 +59,12 @@ static cJSON *new_value(struct arena *arena, int type)
     return &built->value;
 }
 
-/* As cJSON has it, the first child's `prev` is the last. */
-static cJSON *link_last(cJSON *container, cJSON *value)
-{
-    cJSON *first = container->child;
-    if (first) {
-        value->prev = first->prev;
-        value->prev->next = value;
-    }
-    container->child = first ? first : value;
-    container->child->prev = value;
-    return value;
-}
-
 static cJSON *add(cJSON *container, const char *key, int type)
 {
     cJSON *value = new_value(arena_of(container), type | cJSON_StringIsConst);
     value->string = (char *)key;
-    return link_last(container, value);
+    cJSON_AddItemToArray(container, value);
+    return value;
 }
 
 cJSON *json_new_object(struct arena *arena)
@@ -142,7 +130,8 @@ void json_append_row(cJSON *array, const double *numbers, size_t count)
     cJSON *cells = arena_alloc(arena_of(array), count, sizeof *cells);
     for (size_t i = 0; i < count; i++) {
         cells[i].type = cJSON_Number;
-        link_last(row, &cells[i])->valuedouble = numbers[i];
+        cells[i].valuedouble = numbers[i];
+        cJSON_AddItemToArray(row, &cells[i]);
     }
 }
 

@@ -224,14 +224,10 @@ uint64_t str_hash_letters(uint64_t hash, struct str text)
 
 int str_choice(struct str word, const char *choices)
 {
-    for (int index = 0; choices && *choices; index++) {
-        size_t len = 0;
-        while (choices[len] && choices[len] != '|')
-            len++;
-        if (str_equal((struct str){choices, len}, word))
+    struct str rest = str_of(choices);
+    for (int index = 0; rest.len; index++)
+        if (str_equal(str_cut(&rest, '|'), word))
             return index;
-        choices += len + (choices[len] == '|');
-    }
     return -1;
 }
 

@@ -1,5 +1,4 @@
 /* The sorted index that keeps grouping within n log n, and the chains of leaders. */
-
 #include <string.h>
 
 #include "analyzers/runs/pieces.h"

@@ -57,7 +57,6 @@ static void make_member(void *context, struct arena *arena, size_t index)
 {
     const struct member_maker *maker = context;
     const struct run *run = &maker->runs->list.items[index];
-
     struct profile profile =
         profile_of_run(arena, maker->rules, run->sources, run->source_count, fatal_failure(run));
     profile.name = run->name;

@@ -1,7 +1,6 @@
 #include "parser/evidence/evidence.h"
 
 #include <stdio.h>
-
 #include <string.h>
 
 enum { REMARK_BYTES = 512 };

@@ -165,7 +165,6 @@ static bool is_trace(struct stream *stream)
 static bool skip_hole(struct stream *stream)
 {
     static const char zeros[4096];
-
     bool found = false;
     for (; str_equal(stream_peek(stream, sizeof zeros), (struct str){zeros, sizeof zeros});
          found = true)

@@ -7,7 +7,6 @@ enum { BATCH_BYTES = 64 * 1024 };
 
 static bool decode_batch(struct decoder *decoder)
 {
-
     struct str input = stream_peek(decoder->file, BATCH_BYTES + DECODER_PIECE_BYTES);
     size_t used = 0;
     buf_resize(&decoder->text, 0);

@@ -42,6 +42,7 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
                    "memory *\\| *(?<current>\\d+ *\\w+) *\\| *(?<peak>\\d+ *\\w+)"};
     struct summary *summary = state;
     struct match match;
+    /* Most rows hold no part of the pattern's three branches. */
     bool may_tell =
         str_has(line->raw, "d memory") || str_has(line->raw, "e ID ") || str_has(line->raw, "OOMs");
     for (size_t from = 0; may_tell && regex_find(&cell, line->raw, from, &match);

@@ -113,16 +113,15 @@ static size_t read_fields(const struct candidate *best, struct arena *scratch,
     struct match match;
     if (wording->fields.count && regex_find(wording->pattern, text, best->match.end, &match))
         text = str_slice(text, 0, match.start);
-    /* For each of the first fields, where its next match is known not to start before. */
-    size_t absent_until[MOST_CANDIDATES] = {0};
+    /* For each field, where its next match is known not to start before. */
+    size_t *absent_until = arena_alloc(scratch, wording->fields.count, sizeof *absent_until);
     for (size_t end = best->match.end;;) {
         struct match nearest = {.start = end + FIELD_GAP_BYTES};
         for (size_t i = 0; i < wording->fields.count; i++) {
-            size_t *absent = i < COUNT_OF(absent_until) ? &absent_until[i] : &(size_t){0};
-            if (*absent >= nearest.start)
+            if (absent_until[i] >= nearest.start)
                 continue;
             bool found = regex_find(wording->fields.items[i], text, end, &match);
-            *absent = found ? match.start : SIZE_MAX;
+            absent_until[i] = found ? match.start : SIZE_MAX;
             if (found && match.start < nearest.start && match.end > end)
                 nearest = match;
         }
