@@ -35,34 +35,36 @@ bool str_is_nocase(struct str text, const char *word)
     return at == text.len && !word[at];
 }
 
-size_t str_find(struct str text, const char *needle)
+static inline bool has_at(struct str text, size_t at, struct str needle)
 {
-    size_t len = strlen(needle);
-    if (len == 0)
-        return 0;
-    size_t at = 0;
-    for (; at + len - 1 + sizeof(lanes) <= text.len; at += sizeof(lanes)) {
-        lanes ends_match =
-            (lanes)((lanes_load(text.ptr + at) == (uint8_t)needle[0]) &
-                    (lanes_load(text.ptr + at + len - 1) == (uint8_t)needle[len - 1]));
-        for (uint32_t bits = lanes_mask(ends_match); bits; bits &= bits - 1)
-            if (memcmp(text.ptr + at + __builtin_ctz(bits), needle, len) == 0)
-                return at + (size_t)__builtin_ctz(bits);
-    }
-    for (; at + len <= text.len; at++) {
-        const char *first = memchr(text.ptr + at, needle[0], text.len - len - at + 1);
-        if (!first)
-            break;
-        at = (size_t)(first - text.ptr);
-        if (memcmp(first, needle, len) == 0)
-            return at;
-    }
-    return STR_NOT_FOUND;
+    size_t same = 0;
+    while (same < needle.len && text.ptr[at + same] == needle.ptr[same])
+        same++;
+    return same == needle.len;
 }
 
-bool str_has(struct str text, const char *needle)
+size_t str_search(struct str text, struct str needle)
 {
-    return str_find(text, needle) != STR_NOT_FOUND;
+    if (needle.len == 0 || needle.len > text.len)
+        return needle.len ? STR_NOT_FOUND : 0;
+    size_t last_byte = needle.len - 1;
+    size_t starts = text.len - last_byte;
+    if (starts < sizeof(lanes)) {
+        for (size_t at = 0; at < starts; at++)
+            if (text.ptr[at] == needle.ptr[0] && has_at(text, at, needle))
+                return at;
+        return STR_NOT_FOUND;
+    }
+    for (size_t from = 0; from < starts; from += sizeof(lanes)) {
+        size_t at = MIN(from, starts - sizeof(lanes)); /* the last round overlaps the one before */
+        lanes ends_match =
+            (lanes)((lanes_load(text.ptr + at) == (uint8_t)needle.ptr[0]) &
+                    (lanes_load(text.ptr + at + last_byte) == (uint8_t)needle.ptr[last_byte]));
+        for (uint32_t bits = lanes_mask(ends_match); bits; bits &= bits - 1)
+            if (has_at(text, at + (size_t)__builtin_ctz(bits), needle))
+                return at + (size_t)__builtin_ctz(bits);
+    }
+    return STR_NOT_FOUND;
 }
 
 /* Bit 0x20 is all that case changes. */
@@ -224,10 +226,18 @@ uint64_t str_hash_letters(uint64_t hash, struct str text)
 
 int str_choice(struct str word, const char *choices)
 {
-    struct str rest = str_of(choices);
-    for (int index = 0; rest.len; index++)
-        if (str_equal(str_cut(&rest, '|'), word))
+    const char *at = choices ? choices : "";
+    for (int index = 0; *at; index++) {
+        size_t same = 0;
+        while (same < word.len && at[same] == word.ptr[same] && at[same] && at[same] != '|')
+            same++;
+        const char *end = at + same;
+        while (*end && *end != '|')
+            end++;
+        if (same == word.len && end == at + same)
             return index;
+        at = end + (*end == '|');
+    }
     return -1;
 }
 

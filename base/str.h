@@ -105,8 +105,19 @@ bool str_is_nocase(struct str text, const char *word);
 struct str str_trim(struct str text);
 
 /* The offset of the first occurrence, or STR_NOT_FOUND. */
-size_t str_find(struct str text, const char *needle);
-bool str_has(struct str text, const char *needle);
+size_t str_search(struct str text, struct str needle);
+
+/* Inline, so that the compiler measures a literal. */
+static inline size_t str_find(struct str text, const char *needle)
+{
+    return str_search(text, str_of(needle));
+}
+
+static inline bool str_has(struct str text, const char *needle)
+{
+    return str_find(text, needle) != STR_NOT_FOUND;
+}
+
 bool str_has_nocase(struct str text, const char *needle);
 size_t str_count(struct str text, char byte);
 

@@ -3,7 +3,6 @@
 #include "base/lanes.h"
 #include "base/search/regex.h"
 #include "parser/log/container/decoder.h"
-#include "parser/log/log_cache.h"
 #include "parser/log/scanner.h"
 
 /* Control bytes that no terminal's output has. NULs count once a run. */
@@ -67,7 +66,7 @@ static enum bid bid_junit(struct str head)
 static void scan_contained(const struct rules *rules, struct stream *text,
                            struct evidence *evidence)
 {
-    log_scan(rules, text, evidence);
+    log_scan(rules, text, false, evidence);
     if (text->error[0])
         evidence_problem(evidence, "%s", text->error);
     stream_close(text);
@@ -93,13 +92,9 @@ void log_parse_plain(const struct rules *rules, struct stream *stream, struct ev
 {
     /* Every rank prints the same settings. */
     enum { RANKS_READ = 64 };
-    if (!str_ends(str_of(evidence->source), ".py") && evidence->least_peers < RANKS_READ) {
-        struct str head = stream_peek(stream, DIALS_HEAD_BYTES);
-        struct log_cache *cache = log_cache_take(rules);
-        dial_values_read(rules, head, &cache->dials, evidence);
-        log_cache_put_back(cache);
-    }
-    log_scan(rules, stream, evidence);
+    bool reads_dials =
+        !str_ends(str_of(evidence->source), ".py") && evidence->least_peers < RANKS_READ;
+    log_scan(rules, stream, reads_dials, evidence);
 }
 
 static const struct format plain = {"log", SOURCE_LOG, bid_text, log_parse_plain};

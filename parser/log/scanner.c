@@ -13,6 +13,7 @@ struct scanner {
     size_t next_known;
     size_t awake_lines; /* of this block: those that were wanted even without a hit */
     int64_t first_time_ms;
+    struct dial_memory *dials; /* NULL: they have been read, or are not wanted */
 };
 
 static size_t wrap_width_near(struct str text, size_t offset)
@@ -153,6 +154,9 @@ static bool read_block(void *context, struct log_block *block)
 {
     struct scanner *scanner = context;
     struct log_window *window = &scanner->reader.window;
+    if (scanner->dials)
+        dial_values_read(scanner->reader.rules, block, scanner->dials, scanner->reader.evidence);
+    scanner->dials = NULL;
     if (!block->is_last)
         scanner->reader.recipes = &scanner->reader.own_recipes;
     window_advance(window, block);
@@ -170,10 +174,12 @@ static bool read_block(void *context, struct log_block *block)
     return scanner->awake_lines > block->found.newlines / 4;
 }
 
-void log_scan(const struct rules *rules, struct stream *stream, struct evidence *evidence)
+void log_scan(const struct rules *rules, struct stream *stream, bool reads_dials,
+              struct evidence *evidence)
 {
-    struct scanner scanner = {.find_templates = templates_fastest()};
     struct log_cache *cache = log_cache_take(rules);
+    struct scanner scanner = {.find_templates = templates_fastest(),
+                              .dials = reads_dials ? &cache->dials : NULL};
     line_reader_open(&scanner.reader, rules, cache, evidence);
     blocks_read(stream, cache->worker, read_block, &scanner);
     line_reader_close(&scanner.reader);

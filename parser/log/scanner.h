@@ -7,6 +7,8 @@
 #include "parser/input/bytes/stream.h"
 #include "rules/loader/rules.h"
 
-void log_scan(const struct rules *rules, struct stream *stream, struct evidence *evidence);
+/* With `reads_dials`, the settings in its first block too: see dial_values.h. */
+void log_scan(const struct rules *rules, struct stream *stream, bool reads_dials,
+              struct evidence *evidence);
 
 #endif

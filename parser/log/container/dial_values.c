@@ -1,7 +1,5 @@
 #include "parser/log/container/dial_values.h"
 
-#include <stdio.h>
-
 #include "parser/log/text/template.h"
 #include "rules/loader/dials.h"
 
@@ -21,8 +19,9 @@ struct reader {
     int depth;
     struct str opener; /* the key whose value is the next brace */
     struct dial_memory *memory;
-    bool has_set_opener; /* this line has */
-    bool may_tell;       /* this line does, or might with other digits or below other lines */
+    const struct known_line *known; /* the first that is not behind it */
+    bool has_set_opener;            /* this line has */
+    bool may_tell; /* this line does, or might with other digits or below other lines */
 };
 
 static bool is_in_key(char c)
@@ -116,8 +115,12 @@ static void offer(struct reader *reader, struct str key, struct str value)
         describes_file(reader, key))
         return;
     char name[2 * MOST_KEY_BYTES + 2];
-    snprintf(name, sizeof name, "%.*s%s%.*s", (int)MIN(group.len, MOST_KEY_BYTES), group.ptr,
-             group.len ? "." : "", (int)key.len, key.ptr);
+    size_t group_bytes = MIN(group.len, MOST_KEY_BYTES);
+    memcpy(name, group.ptr, group_bytes);
+    name[group_bytes] = '.';
+    char *own = name + group_bytes + (group_bytes > 0);
+    memcpy(own, key.ptr, key.len);
+    own[key.len] = '\0';
     record(reader, dial, name, value);
 }
 
@@ -252,10 +255,9 @@ static bool read_line(struct reader *reader, bool is_code)
 
 /* The same for a line in no group, which is most often progress of a template that tells nothing.
  */
-static bool read_line_unless_idle(struct reader *reader)
+static bool read_line_unless_idle(struct reader *reader, uint64_t hash)
 {
     struct str line = reader->line;
-    uint64_t hash = template_hash_of(line);
     struct idle_line *idle = &reader->memory->idle_lines[template_index(hash, DIALS_IDLE_BITS)];
     if (idle->template_hash == hash) {
         if (idle->sets_opener)
@@ -271,20 +273,40 @@ static bool read_line_unless_idle(struct reader *reader)
     return names_frame;
 }
 
-void dial_values_read(const struct rules *rules, struct str head, struct dial_memory *memory,
-                      struct evidence *evidence)
+/* Takes the next line, and gives its template. The filter has found most already. */
+static uint64_t take_line(struct reader *reader, const struct log_block *head, struct str *rest)
 {
-    struct reader reader = {
-        .rules = rules, .evidence = evidence, .memory = memory, .line_number = evidence->lines};
-    bool is_cut = head.len == DIALS_HEAD_BYTES;
-    for (bool is_code = false; head.len;) {
-        reader.line = str_cut(&head, '\n');
+    size_t offset = (size_t)(rest->ptr - head->text);
+    const struct known_line *end = LIST_END(head->found.lines);
+    while (reader->known < end && reader->known->offset < offset)
+        reader->known++;
+    const struct known_line *known = reader->known;
+    if (known == end || known->offset != offset || rest->ptr[known->len] != '\n') {
+        reader->line = str_cut(rest, '\n');
+        return template_hash_of(reader->line);
+    }
+    reader->line = str_slice(*rest, 0, known->len);
+    *rest = str_from(*rest, known->len + 1);
+    return known->template_hash;
+}
+
+void dial_values_read(const struct rules *rules, const struct log_block *head,
+                      struct dial_memory *memory, struct evidence *evidence)
+{
+    struct reader reader = {.rules = rules,
+                            .evidence = evidence,
+                            .memory = memory,
+                            .line_number = evidence->lines,
+                            .known = head->found.lines.items};
+    struct str rest = {head->text, head->len};
+    for (bool is_code = false; rest.len;) {
+        uint64_t hash = take_line(&reader, head, &rest);
         reader.line_number++;
-        if (is_cut && head.len == 0)
+        if (!head->is_last && rest.len == 0)
             break;
         is_code = is_code || reader.depth > 0 || reader.line.len > TEMPLATE_LONGEST_BYTES
                       ? read_line(&reader, is_code)
-                      : read_line_unless_idle(&reader);
+                      : read_line_unless_idle(&reader, hash);
     }
-    evidence->dials_end_line = is_cut ? reader.line_number : INT64_MAX;
+    evidence->dials_end_line = head->is_last ? INT64_MAX : reader.line_number;
 }

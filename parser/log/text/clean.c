@@ -29,10 +29,12 @@ static size_t unescape(struct str text, bool to_quote, char *out)
 /* Elsewhere a backslash is left alone: it is most likely part of a Windows path. */
 static bool holds_escaped_text(struct str line)
 {
-    static struct regex sign = {.pattern =
-                                    "^\\s*\"|\\{\\s*\"|\\\\n(?: +File |\\||\\w+Error|Traceback)|"
-                                    "\\\\(?:x1b|u001[bB])\\["};
-    return memchr(line.ptr, '\\', line.len) && regex_test(&sign, line);
+    static struct regex json = {.pattern = "^\\s*\"|\\{\\s*\""};
+    static struct regex escape = {
+        .pattern = "\\\\(?:n(?: +File |\\||\\w+Error|Traceback)|(?:x1b|u001[bB])\\[)"};
+    return memchr(line.ptr, '\\', line.len) &&
+           ((memchr(line.ptr, '"', line.len) && regex_test(&json, line)) ||
+            regex_test(&escape, line));
 }
 
 /* Docker: {"log":"text\n","stream":"stderr",...}, continued in the next record if \n is missing.
@@ -202,9 +204,13 @@ size_t clean_records(struct cleaner *cleaner, char *text, size_t len)
     static struct regex journal = {.pattern = "\"MESSAGE\" ?:"};
     static struct regex docker = {.pattern = "\"log\" ?:"};
     struct str all = {text, len};
-    if (len == 0 || (text[0] != '{' && !memchr(text, '\\', len)))
-        return len;
-    bool has_envelopes =
-        memchr(text, '"', len) && (regex_test(&journal, all) || regex_test(&docker, all));
-    return unwrap_json(cleaner, text, len, has_envelopes);
+    if (len == 0)
+        return 0;
+    /* Without an escape there can only be journald's records, and then the first line is one. */
+    bool has_escapes = memchr(text, '\\', len);
+    struct str sample =
+        has_escapes ? all : str_slice(all, 0, text[0] == '{' ? line_end(all, 0) : 0);
+    bool has_envelopes = memchr(sample.ptr, '"', sample.len) &&
+                         (regex_test(&journal, sample) || regex_test(&docker, sample));
+    return has_escapes || has_envelopes ? unwrap_json(cleaner, text, len, has_envelopes) : len;
 }

@@ -51,7 +51,7 @@ static struct evidence *scan_by(const struct rules *rules, const struct log *log
     struct stream *stream = stream_from_memory(buf_str(&log->text), SIZE_MAX);
     evidence->format = "log";
     stream->spare_threads = spare_threads;
-    log_scan(rules, stream, evidence);
+    log_scan(rules, stream, false, evidence);
     stream_close(stream);
     return evidence;
 }
@@ -293,7 +293,7 @@ static void the_files_of_high_ranks_keep_fewer_points_and_their_peak(void **stat
         struct evidence *evidence = evidence_new("rank.log");
         struct stream *stream = stream_from_memory(buf_str(&text), SIZE_MAX);
         evidence->least_peers = cases[i].rank;
-        log_scan(test_rules(), stream, evidence);
+        log_scan(test_rules(), stream, false, evidence);
         const struct series *series = evidence->series.items[0];
         assert_int_equal(series->points.count, cases[i].points);
         assert_int_equal(series->points.items[98 / series->stride].high_bytes, 9999 * MIB);
