@@ -13,6 +13,8 @@
 #define PRINTF_LIKE(format_index, first_index)                                                     \
     __attribute__((format(printf, format_index, first_index)))
 #define NEVER_NULL __attribute__((returns_nonnull))
+/* For the rare branch of a hot function, whose every call would else pay for its registers. */
+#define NOT_INLINE __attribute__((noinline))
 
 /* False if an allocation failed. Every thread does its work within one. Work that shares its stack
  * with other threads needs its own, so as to stop them before it passes the failure on. */

@@ -18,6 +18,12 @@
                               sizeof *(list).items), /* NOLINT(bugprone-sizeof-expression) */      \
      (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
 
+/* Makes room on the heap for `more` items past the last. */
+#define LIST_RESERVE(list, more)                                                                   \
+    while ((list).capacity < (list).count + (more))                                                \
+    (list).items =                                                                                 \
+        list_enlarge(NULL, (list).items, (list).capacity, &(list).capacity, sizeof *(list).items)
+
 #define LIST_LAST(list) (&(list).items[(list).count - 1])
 /* Just past the last item. An empty list may have no items, and C forbids even NULL + 0. */
 #define LIST_END(list) ((list).count ? (list).items + (list).count : (list).items)

@@ -52,12 +52,15 @@ void text_add_printable(struct buf *out, struct str text, bool keep_newlines)
 
 size_t text_length(struct str text)
 {
-    size_t count = 0;
+    size_t count = text.len;
     size_t i = 0;
-    for (; i + sizeof(lanes) <= text.len; i += sizeof(lanes))
-        count += lanes_sum((lanes)((lanes_load(text.ptr + i) & 0xC0) != 0x80) & 1);
+    for (; i + sizeof(lanes) <= text.len; i += sizeof(lanes)) {
+        lanes continuations = (lanes)((lanes_load(text.ptr + i) & 0xC0) == 0x80);
+        if (lanes_any(continuations))
+            count -= lanes_sum(continuations & 1);
+    }
     for (; i < text.len; i++)
-        count += !is_continuation(text.ptr[i]);
+        count -= is_continuation(text.ptr[i]);
     return count;
 }
 

@@ -255,8 +255,11 @@ void attempts_add_setting(struct attempts *attempts, const struct setting_rule *
 {
     struct evidence *evidence = attempts->evidence;
     const char *name = rule->name ? rule->name : rule->rule.id;
-    const struct setting *earlier = evidence_setting(evidence, name);
+    const struct setting *earlier = settings_find(&evidence->settings, name);
     bool resumes = same_name(name, "resumed");
+    if (earlier && !resumes && !rule->at_start && !attempts->suspicion.line &&
+        str_is(value, earlier->value))
+        return; /* as a library's name does, in line after line */
     if ((resumes || (earlier && rule->at_start)) && has_begun(attempts) &&
         !attempts->repeats_settings) {
         suspect(attempts, OPENING_RUN, line);

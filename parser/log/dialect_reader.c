@@ -48,23 +48,31 @@ void dialect_reader_start(struct dialect_reader *reader, uint32_t dialects)
     reader->have_states |= dialects;
 }
 
-static size_t prefix_bytes(struct dialect_reader *reader, struct str raw, uint64_t hash)
+static inline size_t prefix_bytes(struct dialect_reader *reader, struct str raw, uint64_t hash)
 {
     struct known_prefix *prefix = &reader->prefixes[template_index(hash, PREFIX_BITS)];
     if (prefix->template_hash != hash)
         *prefix = (struct known_prefix){hash, (uint16_t)(raw.len - prefix_peel(raw).text.len)};
-    return prefix->bytes;
+    return MIN(prefix->bytes, raw.len);
+}
+
+static inline struct line line_at(const char *text, size_t start, size_t len, size_t prefix_bytes,
+                                  uint64_t template_hash, int64_t number)
+{
+    size_t before_bytes = MIN(start, PREVIOUS_BYTES);
+    return (struct line){.raw = {text + start, len},
+                         .text = {text + start + prefix_bytes, len - prefix_bytes},
+                         .before = {text + start - before_bytes, before_bytes},
+                         .template_hash = template_hash,
+                         .number = number};
 }
 
 bool dialect_reader_read(struct dialect_reader *reader, struct str text, size_t start,
                          int64_t line_number, uint64_t template_hash)
 {
-    struct str raw = str_from(text, start);
-    struct line line = {.raw = raw,
-                        .text = str_from(raw, prefix_bytes(reader, raw, template_hash)),
-                        .before = str_slice(text, start - MIN(start, PREVIOUS_BYTES), start),
-                        .template_hash = template_hash,
-                        .number = line_number};
+    struct str raw = {text.ptr + start, text.len - start};
+    struct line line = line_at(text.ptr, start, raw.len, prefix_bytes(reader, raw, template_hash),
+                               template_hash, line_number);
     bool taken = false;
     for (uint32_t left = reader->awake; left; left &= left - 1) {
         int index = __builtin_ctz(left);
@@ -75,4 +83,34 @@ bool dialect_reader_read(struct dialect_reader *reader, struct str text, size_t 
             reader->awake &= ~(UINT32_C(1) << index);
     }
     return taken;
+}
+
+static inline bool repeats(const struct known_line *row, size_t limit)
+{
+    const struct known_line *next = row + 1;
+    return next->template_hash == row->template_hash && next->len == row->len &&
+           next->offset - row->offset - row->len <= strlen("\r\n") &&
+           next->offset + next->len <= limit;
+}
+
+const struct known_line *dialect_reader_read_repeats(struct dialect_reader *reader,
+                                                     const struct log_window *window,
+                                                     const struct known_line *row, size_t limit)
+{
+    const struct known_line *last = LIST_LAST(window->found.lines);
+    if (row == last || !repeats(row, limit) || reader->awake & (reader->awake - 1))
+        return row;
+    int index = __builtin_ctz(reader->awake);
+    const struct dialect *dialect = reader->triggers->dialects.items[index];
+    size_t prefix = prefix_bytes(reader, (struct str){window->bytes + row->offset, row->len},
+                                 row->template_hash);
+    for (; row < last && repeats(row, limit); row++) {
+        struct line line = line_at(window->bytes, row[1].offset, row->len, prefix,
+                                   row->template_hash, window_number_of(window, row + 1));
+        if (!dialect->read_line(reader->states[index], &line, reader->evidence)) {
+            reader->awake = 0;
+            break;
+        }
+    }
+    return row;
 }

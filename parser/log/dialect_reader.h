@@ -2,7 +2,7 @@
 #ifndef WHYOOM_PARSER_LOG_DIALECT_READER_H
 #define WHYOOM_PARSER_LOG_DIALECT_READER_H
 
-#include "parser/log/scan/triggers.h"
+#include "parser/log/scan/window.h"
 
 struct dialect_reader {
     const struct triggers *triggers;
@@ -32,5 +32,11 @@ static inline void dialect_reader_wake(struct dialect_reader *reader, uint32_t d
 /* For the line that runs from `start` to the end of the text. True if a monitor took it. */
 bool dialect_reader_read(struct dialect_reader *reader, struct str text, size_t start,
                          int64_t line_number, uint64_t template_hash);
+
+/* Where a lone monitor has just taken `row`, gives it the known lines that follow at once with the
+ * same template, and end by `limit`. Returns the last that it took, which may be `row`. */
+const struct known_line *dialect_reader_read_repeats(struct dialect_reader *reader,
+                                                     const struct log_window *window,
+                                                     const struct known_line *row, size_t limit);
 
 #endif

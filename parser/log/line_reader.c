@@ -20,8 +20,7 @@ void line_reader_open(struct line_reader *reader, const struct rules *rules,
                                    .window.triggers = &cache->triggers,
                                    .window.dropped_newlines = evidence->lines,
                                    .setting_finder.window = &reader->window,
-                                   .recipes = &cache->recipes,
-                                   .own_recipes.arena = scratch};
+                                   .recipes = cache->recipes};
     reader->wording_misses =
         arena_alloc(scratch, rules_count(rules, SECTION_WORDINGS), sizeof *reader->wording_misses);
     dialect_reader_open(&reader->dialects, reader->triggers, scratch, evidence);
@@ -58,8 +57,8 @@ static void add_setting(struct line_reader *reader, const struct known_setting *
                          outcomes_stand_at_failure(&reader->outcomes));
 }
 
-static void follow_counter(struct line_reader *reader, const struct progress_line *counter,
-                           int64_t number)
+static inline void follow_counter(struct line_reader *reader, const struct progress_line *counter,
+                                  int64_t number)
 {
     enum progress_event event = attempts_add_progress(&reader->attempts, counter, number);
     if (outcomes_pending(&reader->outcomes))
@@ -256,7 +255,7 @@ static void learn_hits(struct line_reader *reader, struct visit *visit)
     recipe->sign.wording = NULL;
     list_hits(reader, visit);
     if (read_settings_and_wake(reader, visit)) {
-        recipe->knows_hits &= !reader->recipes->span_logs;
+        recipe->knows_hits &= !reader->recipes.span_logs;
         read_errors(reader, visit);
     }
     if (visit->has_missed && recipe->misses < MISSES_TO_TRUST)
@@ -267,40 +266,40 @@ static void learn_hits(struct line_reader *reader, struct visit *visit)
                               : !visit->has_missed || recipe->misses == MISSES_TO_TRUST;
 }
 
-static void replay_settings(struct line_reader *reader, const struct recipe *recipe,
-                            const struct visit *visit)
+NOT_INLINE static void replay_settings(struct line_reader *reader, const struct recipe *recipe,
+                                       struct str text, int64_t number)
 {
     for (size_t i = 0; i < recipe->setting_count; i++) {
         struct known_setting setting = recipe->settings[i];
-        if (!setting.varies || setting_find(&reader->setting_finder, visit->text, &setting))
-            add_setting(reader, &setting, visit->text, visit->line->number);
+        if (!setting.varies || setting_find(&reader->setting_finder, text, &setting))
+            add_setting(reader, &setting, text, number);
     }
 }
 
 static void replay_sign(struct line_reader *reader, const struct known_sign *sign,
-                        const struct visit *visit)
+                        const struct picked_line *line)
 {
-    const char *line = visit->text.ptr;
+    const char *text = reader->window.bytes + line->start;
     outcomes_add_sign(&reader->outcomes, sign->wording,
-                      (struct sign_place){visit->line->number,
-                                          rank_of_digits(line_part_in(line, sign->rank)),
-                                          stamp_time_ms(line_part_in(line, sign->stamp))});
+                      (struct sign_place){line->number,
+                                          rank_of_digits(line_part_in(text, sign->rank)),
+                                          stamp_time_ms(line_part_in(text, sign->stamp))});
     reader->message_end =
-        reader->window.dropped_bytes + (int64_t)visit->line->start + sign->text.at + sign->text.len;
+        reader->window.dropped_bytes + (int64_t)line->start + sign->text.at + sign->text.len;
 }
 
-/* Where the text is not known, what precedes a sign is read before it. */
-static void replay_hits(struct line_reader *reader, struct visit *visit, bool knows_text)
+static inline struct str text_of(const struct line_reader *reader, const struct picked_line *line)
 {
-    const struct recipe *recipe = visit->recipe;
+    return (struct str){reader->window.bytes + line->start, line->end - line->start};
+}
+
+/* All but the sign. */
+static inline void replay_hits(struct line_reader *reader, const struct recipe *recipe,
+                               const struct picked_line *line)
+{
     if (recipe->setting_count)
-        replay_settings(reader, recipe, visit);
+        replay_settings(reader, recipe, text_of(reader, line), line->number);
     dialect_reader_wake(&reader->dialects, recipe->wakes);
-    if (!recipe->sign.wording)
-        return;
-    if (!knows_text)
-        read_ordinary_text(reader, visit, visit->line->start + recipe->sign.text.at);
-    replay_sign(reader, &recipe->sign, visit);
 }
 
 static inline bool goes_to_monitor(struct line_reader *reader, const struct picked_line *line)
@@ -311,34 +310,37 @@ static inline bool goes_to_monitor(struct line_reader *reader, const struct pick
                                line->number, line->template_hash);
 }
 
-static void replay_text(struct line_reader *reader, const struct visit *visit)
+static inline void replay_text(struct line_reader *reader, struct recipe *recipe,
+                               const struct picked_line *line)
 {
-    struct recipe *recipe = visit->recipe;
+    struct str text = text_of(reader, line);
     if (recipe->has_counter) {
-        progress_line_reread(&recipe->counter, visit->text.ptr + recipe->counter_at);
-        follow_counter(reader, &recipe->counter, visit->line->number);
+        progress_line_reread(&recipe->counter, text.ptr + recipe->counter_at);
+        follow_counter(reader, &recipe->counter, line->number);
     }
     if (recipe->has_readings)
-        gauges_replay(reader->gauges, &recipe->print, visit->text, visit->line->number,
+        gauges_replay(reader->gauges, &recipe->print, text, line->number,
                       reader->attempts.progress.steps);
 }
 
-/* Reads the line in full, but for its hits where those are known. */
-static void learn_line(struct line_reader *reader, struct visit *visit)
+static struct visit visit_of(const struct line_reader *reader, struct recipe *recipe,
+                             const struct picked_line *line)
+{
+    return (struct visit){line, text_of(reader, line), recipe, line->hits, .read_to = line->start};
+}
+
+static void forget_text(const struct line_reader *reader, const struct visit *visit)
 {
     struct recipe *recipe = visit->recipe;
     recipe->knows_text = !reader->gauges_wants->text;
     recipe->has_readings = reader->gauges_wants->figures;
     recipe->has_counter = false;
     print_layout_open(&recipe->print, visit->text.ptr);
-    if (recipe->knows_hits)
-        replay_hits(reader, visit, false);
-    else
-        learn_hits(reader, visit);
-    if (goes_to_monitor(reader, visit->line)) {
-        recipe->knows_text = false;
-        return;
-    }
+}
+
+static void learn_rest_of_text(struct line_reader *reader, struct visit *visit)
+{
+    struct recipe *recipe = visit->recipe;
     read_ordinary_text(reader, visit, visit->line->end);
     recipe->has_readings |= recipe->print.print_count || recipe->print.row != ROW_NONE;
     /* Which side of a sign they stand on is not kept. */
@@ -346,15 +348,43 @@ static void learn_line(struct line_reader *reader, struct visit *visit)
                           !(recipe->sign.wording && (recipe->has_counter || recipe->has_readings));
 }
 
+NOT_INLINE static void learn_text(struct line_reader *reader, struct recipe *recipe,
+                                  const struct picked_line *line)
+{
+    struct visit visit = visit_of(reader, recipe, line);
+    forget_text(reader, &visit);
+    learn_rest_of_text(reader, &visit);
+}
+
+/* Reads the line in full, but for its hits where those are known. */
+static void learn_line(struct line_reader *reader, struct visit *visit)
+{
+    struct recipe *recipe = visit->recipe;
+    forget_text(reader, visit);
+    if (!recipe->knows_hits) {
+        learn_hits(reader, visit);
+    } else {
+        replay_hits(reader, recipe, visit->line);
+        if (recipe->sign.wording) {
+            read_ordinary_text(reader, visit, visit->line->start + recipe->sign.text.at);
+            replay_sign(reader, &recipe->sign, visit->line);
+        }
+    }
+    if (goes_to_monitor(reader, visit->line))
+        recipe->knows_text = false;
+    else
+        learn_rest_of_text(reader, visit);
+}
+
 /* NULL if, for now, more bears on a line than its own text. */
-static struct recipe *recipe_for(struct line_reader *reader, const struct picked_line *line)
+static inline struct recipe *recipe_for(struct line_reader *reader, const struct picked_line *line)
 {
     if (!line->follows_template || reader->outcomes.awaits_output ||
         reader->window.dropped_bytes + (int64_t)line->start < reader->message_end)
         return NULL;
     const struct gauge_wants *wants = reader->gauges_wants;
     uint64_t wants_key = (uintptr_t)wants->rows + wants->figures + 2 * (uint64_t)wants->text;
-    return recipes_find(reader->recipes, (line->template_hash ^ line->digit_hits_hash) + wants_key,
+    return recipes_find(&reader->recipes, (line->template_hash ^ line->digit_hits_hash) + wants_key,
                         (uint16_t)(line->end - line->start));
 }
 
@@ -373,32 +403,47 @@ static bool holds_message(struct line_reader *reader, struct hit_range hits)
     return found;
 }
 
-static bool knows_all(const struct line_reader *reader, const struct recipe *recipe)
+static inline bool knows_text(const struct line_reader *reader, const struct recipe *recipe)
 {
-    return recipe->knows_hits && recipe->knows_text &&
+    return recipe->knows_text &&
            (!recipe->has_readings || gauges_can_replay(reader->gauges, &recipe->print));
 }
 
-void line_reader_read(struct line_reader *reader, const struct picked_line *line)
+/* For a line that is new, or that has or may have a message. `recipe` may be NULL. */
+NOT_INLINE static void read_notable_line(struct line_reader *reader, struct recipe *recipe,
+                                         const struct picked_line *line)
 {
-    struct recipe *recipe = recipe_for(reader, line);
     if (!recipe) {
         recipe = &reader->unkept;
         recipe->knows_hits = false;
     } else if (recipe->knows_hits && recipe->may_hold_message) {
         recipe->knows_hits = !holds_message(reader, line->hits);
     }
-    struct visit visit = {line,
-                          {reader->window.bytes + line->start, line->end - line->start},
-                          recipe,
-                          line->hits,
-                          .read_to = line->start};
-    if (!knows_all(reader, recipe)) {
+    if (!recipe->knows_hits || !knows_text(reader, recipe)) {
+        struct visit visit = visit_of(reader, recipe, line);
         learn_line(reader, &visit);
         return;
     }
-    if (recipe->setting_count || recipe->wakes || recipe->sign.wording)
-        replay_hits(reader, &visit, true);
+    replay_hits(reader, recipe, line);
+    if (recipe->sign.wording)
+        replay_sign(reader, &recipe->sign, line);
     if (!goes_to_monitor(reader, line))
-        replay_text(reader, &visit);
+        replay_text(reader, recipe, line);
+}
+
+bool line_reader_read(struct line_reader *reader, const struct picked_line *line)
+{
+    struct recipe *recipe = recipe_for(reader, line);
+    if (!recipe || !recipe->knows_hits || recipe->may_hold_message || recipe->sign.wording) {
+        read_notable_line(reader, recipe, line);
+        return false;
+    }
+    replay_hits(reader, recipe, line);
+    if (goes_to_monitor(reader, line))
+        return !recipe->setting_count && !recipe->wakes;
+    if (knows_text(reader, recipe))
+        replay_text(reader, recipe, line);
+    else
+        learn_text(reader, recipe, line);
+    return false;
 }

@@ -15,9 +15,8 @@ struct line_reader {
     struct arena scratch;
     const struct triggers *triggers;
     struct log_window window;
-    struct recipes *recipes; /* the cache's, until the log proves long */
-    struct recipes own_recipes;
-    struct recipe unkept; /* for a line that none may stand for */
+    struct recipes recipes; /* the cache's, until the log proves long */
+    struct recipe unkept;   /* for a line that none may stand for */
     struct attempts attempts;
     struct outcomes outcomes;
     struct gauges *gauges;
@@ -45,7 +44,8 @@ struct picked_line {
     bool follows_template;    /* so a recipe may stand for it */
 };
 
-void line_reader_read(struct line_reader *reader, const struct picked_line *line);
+/* True if a monitor took it and it did nothing else, so that its like may go straight there. */
+bool line_reader_read(struct line_reader *reader, const struct picked_line *line);
 
 /* Whether the next line is wanted even without a hit. */
 static inline bool line_reader_awake(const struct line_reader *reader)

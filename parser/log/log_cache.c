@@ -30,7 +30,7 @@ static struct log_cache *new_cache(const struct rules *rules)
     triggers_build(&cache->triggers, &cache->arena, rules);
     dialects_add_triggers(&cache->triggers, &cache->arena);
     cache->worker = block_worker_new(&cache->triggers);
-    cache->recipes = (struct recipes){.arena = &cache->arena, .span_logs = true};
+    cache->recipes = recipes_new(&cache->arena, true);
     return cache;
 }
 

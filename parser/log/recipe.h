@@ -6,6 +6,7 @@
 #include "parser/log/gauge/prints.h"
 #include "parser/log/line_settings.h"
 #include "parser/log/progress/progress_line.h"
+#include "parser/log/text/template.h"
 
 enum { RECIPE_SETTINGS = 24 };
 
@@ -34,13 +35,37 @@ struct recipe {
     struct known_setting settings[RECIPE_SETTINGS];
 };
 
+/* A key has several places, so that busy templates seldom drive each other out. */
+enum { RECIPE_PLACES = 4 };
+
+struct recipe_slot {
+    uint64_t key;
+    struct recipe *recipe;
+};
+
 struct recipes {
     struct arena *arena;
-    struct recipe_slot *slots; /* NULL until one is wanted */
+    struct recipe_slot *slots;
+    int group_bits;
     bool span_logs; /* so they trust nothing that the lines nearby or an earlier print decided */
 };
 
-/* The recipe with this key, or one that knows nothing in the place of an older. */
-struct recipe *recipes_find(struct recipes *recipes, uint64_t key, uint16_t line_bytes);
+struct recipes recipes_new(struct arena *arena, bool span_logs);
+
+/* One that knows nothing, in the place of the group's oldest. */
+struct recipe *recipes_add(const struct recipes *recipes, struct recipe_slot *group, uint64_t key,
+                           uint16_t line_bytes);
+
+/* The recipe with this key, or a new one. */
+static inline struct recipe *recipes_find(const struct recipes *recipes, uint64_t key,
+                                          uint16_t line_bytes)
+{
+    struct recipe_slot *group =
+        &recipes->slots[template_index(key, recipes->group_bits) * RECIPE_PLACES];
+    for (size_t i = 0; i < RECIPE_PLACES; i++)
+        if (group[i].key == key && group[i].recipe && group[i].recipe->line_bytes == line_bytes)
+            return group[i].recipe;
+    return recipes_add(recipes, group, key, line_bytes);
+}
 
 #endif

@@ -59,7 +59,7 @@ static size_t piece_end(struct str text, size_t start, size_t known_unbroken_to)
     return end;
 }
 
-static void take_hits(struct scanner *scanner, struct picked_line *line)
+static inline void take_hits(struct scanner *scanner, struct picked_line *line)
 {
     static const struct hit no_hits[1];
     const struct log_window *window = &scanner->reader.window;
@@ -78,31 +78,49 @@ static void take_hits(struct scanner *scanner, struct picked_line *line)
     line->hits = (struct hit_range){count ? &hits->items[first] : no_hits, count};
 }
 
-static void read_known_line(struct scanner *scanner)
+NOT_INLINE static void read_repeated_rows(struct scanner *scanner)
+{
+    struct log_window *window = &scanner->reader.window;
+    const struct triggers_found *found = &window->found;
+    size_t limit = window->limit;
+    if (scanner->next_hit < found->hits.count)
+        limit = MIN(limit, found->hits.items[scanner->next_hit].offset);
+    const struct known_line *first = &found->lines.items[scanner->next_known - 1];
+    const struct known_line *last =
+        dialect_reader_read_repeats(&scanner->reader.dialects, window, first, limit);
+    scanner->next_known += (size_t)(last - first);
+    scanner->awake_lines += (size_t)(last - first);
+    window_pass_line(window, last->offset + last->len, window_number_of(window, last));
+}
+
+static inline void read_known_line(struct scanner *scanner)
 {
     struct log_window *window = &scanner->reader.window;
     const struct known_line *known = &window->found.lines.items[scanner->next_known++];
     struct picked_line line = {known->offset, known->offset + known->len,
-                               window->dropped_newlines + known->newlines_before + 1,
+                               window_number_of(window, known),
                                .template_hash = known->template_hash, .follows_template = true};
     if (!known->has_unlisted_hits)
         take_hits(scanner, &line);
-    if (known->has_unlisted_hits || line.hits.count || line_reader_awake(&scanner->reader))
-        line_reader_read(&scanner->reader, &line);
-    window_pass_line(window, line.end, line.number);
+    bool is_wanted =
+        known->has_unlisted_hits || line.hits.count || line_reader_awake(&scanner->reader);
+    if (is_wanted && line_reader_read(&scanner->reader, &line))
+        read_repeated_rows(scanner);
+    else
+        window_pass_line(window, line.end, line.number);
 }
 
 static void find_template(const struct scanner *scanner, struct picked_line *line)
 {
-    struct line_template template = {0, (uint32_t)line->start, (uint32_t)(line->end - line->start)};
-    scanner->find_templates(scanner->reader.window.bytes, &template, 1);
-    line->template_hash = template.hash;
+    uint32_t end = (uint32_t)line->end;
+    scanner->find_templates(scanner->reader.window.bytes, (uint32_t)line->start, &end, 1,
+                            &line->template_hash);
     /* In a short log, a recipe pays only for a line that the filter has seen before. */
     line->follows_template =
-        !scanner->reader.recipes->span_logs && template.len <= TEMPLATE_LONGEST_BYTES;
+        !scanner->reader.recipes.span_logs && line->end - line->start <= TEMPLATE_LONGEST_BYTES;
 }
 
-static void read_line_at(struct scanner *scanner, size_t target)
+NOT_INLINE static void read_line_at(struct scanner *scanner, size_t target)
 {
     struct log_window *window = &scanner->reader.window;
     struct str text = window_text(window);
@@ -157,8 +175,8 @@ static bool read_block(void *context, struct log_block *block)
     if (scanner->dials)
         dial_values_read(scanner->reader.rules, block, scanner->dials, scanner->reader.evidence);
     scanner->dials = NULL;
-    if (!block->is_last)
-        scanner->reader.recipes = &scanner->reader.own_recipes;
+    if (!block->is_last && scanner->reader.recipes.span_logs)
+        scanner->reader.recipes = recipes_new(&scanner->reader.scratch, false);
     window_advance(window, block);
     if (unwrap_near_failure(window))
         window_search_again(window);

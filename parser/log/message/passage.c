@@ -67,12 +67,16 @@ static void add_line(struct passage *passage, struct str line, size_t offset, bo
         uint32_t kept = kinds.kept & within;
         /* A space sends a carry through the dropped bytes, to the next that is kept. */
         uint32_t after_space = (~kept & 0xFFFF) + ((kinds.spaces & within) | separated);
-        for (; kept; kept &= kept - 1) {
+        uint32_t numbers = after_space & kinds.digits;
+        for (; kept & numbers; kept &= kept - 1) {
             size_t at = (size_t)__builtin_ctz(kept);
-            if ((after_space & kinds.digits) >> at & 1 && len && is_digit(passage->bytes[len - 1]))
+            if (numbers >> at & 1 && len && is_digit(passage->bytes[len - 1]))
                 len = add_byte(passage, len, ' ', offset + at);
             len = add_byte(passage, len, line.ptr[at], offset + at);
         }
+        for (; kept; kept &= kept - 1)
+            len = add_byte(passage, len, line.ptr[__builtin_ctz(kept)],
+                           offset + (size_t)__builtin_ctz(kept));
         separated = after_space >> sizeof(lanes);
         count += count < sizeof(lanes) ? colour_remnant_length(str_from(line, count)) : 0;
         line = str_from(line, count);
@@ -113,7 +117,9 @@ void passage_build(struct passage *passage, struct str text, size_t literal_offs
         add_line(passage, peeled.text, (size_t)(peeled.text.ptr - text.ptr), !may_continue);
         previous_len = line.len;
     }
-    passage->focus = 0;
-    while (passage->focus < passage->len && passage->offsets[passage->focus] < literal_offset)
-        passage->focus++;
+    size_t focus = 0;
+    for (size_t step = PASSAGE_BYTES; step > 0; step /= 2)
+        while (focus + step <= passage->len && passage->offsets[focus + step - 1] < literal_offset)
+            focus += step;
+    passage->focus = focus;
 }

@@ -24,6 +24,8 @@ static size_t find_opening(struct str line)
     static struct regex opening = {.pattern = "(?<!Original )Traceback \\(most|^_{3,} \\S+ _{3,}$"};
     struct match match;
     size_t found = STR_NOT_FOUND;
+    if (!str_starts(line, "___") && !str_has(line, "k (most"))
+        return found;
     for (size_t from = 0; regex_find(&opening, line, from, &match); from = match.end)
         found = match.start;
     return found;

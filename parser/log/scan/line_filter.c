@@ -7,7 +7,7 @@
 enum {
     TEMPLATE_BITS = 15,
     MOST_KEPT_HITS = 32768,
-    ROUND_BYTES = 2048,
+    ROUND_BYTES = 4096,
     MOST_LISTED_LINES = 32768, /* past that, no idle ones */
     /* Where hardly a line repeats, the next blocks are simply searched. */
     LEAST_SPARED_SHARE = 8,
@@ -95,12 +95,11 @@ static enum verdict judge(struct line_filter *filter, struct str line, struct ke
     return VERDICT_HITS_KEPT;
 }
 
-static inline enum verdict verdict_on(struct line_filter *filter, const char *text,
-                                      struct line_template line)
+static enum verdict verdict_on(struct line_filter *filter, const char *text, struct known_line line)
 {
-    size_t index = template_index(line.hash, TEMPLATE_BITS);
+    size_t index = template_index(line.template_hash, TEMPLATE_BITS);
     uint64_t *entry = &filter->templates[index];
-    uint64_t key = line.hash & ~VERDICT_MASK;
+    uint64_t key = line.template_hash & ~VERDICT_MASK;
     if ((*entry & ~VERDICT_MASK) != key) {
         *entry = key;
         return VERDICT_SEARCH;
@@ -112,11 +111,12 @@ static inline enum verdict verdict_on(struct line_filter *filter, const char *te
 }
 
 /* Lists the hits of a line's template, but for those whose digits the line lacks. */
-static void add_kept_hits(const struct line_filter *filter, struct str text,
-                          struct line_template line, hit_list *hits)
+static void add_kept_hits(const struct line_filter *filter, struct str text, struct known_line line,
+                          hit_list *hits)
 {
     const struct triggers *triggers = filter->triggers;
-    struct kept_range range = filter->kept_ranges[template_index(line.hash, TEMPLATE_BITS)];
+    struct kept_range range =
+        filter->kept_ranges[template_index(line.template_hash, TEMPLATE_BITS)];
     for (size_t i = 0; i < range.count; i++) {
         struct hit hit = filter->kept.items[range.first + i];
         bool is_in_line = hit.offset < line.len; /* whatever a hash says */
@@ -136,59 +136,61 @@ struct pass {
     uint32_t line_start;
     uint32_t newlines;
     size_t unsearched; /* the start of the latest run of lines that need a search; SIZE_MAX: none */
-    size_t spared_bytes; /* that needed no search */
+    size_t searched_bytes;
 };
 
-/* The lines that end in one stretch of the text, but for the empty ones. */
-struct round {
-    size_t count;
-    struct line_template lines[ROUND_BYTES / 2 + 2];
-    uint32_t newlines_before[ROUND_BYTES / 2 + 2];
-};
-
-static inline void find_lines(struct pass *pass, size_t from, struct round *round)
+static void search_up_to(struct line_filter *filter, struct pass *pass, size_t end)
 {
-    uint32_t breaks[ROUND_BYTES + 2];
-    size_t break_count =
-        lines_find_breaks(pass->text.ptr, from, MIN(from + ROUND_BYTES, pass->text.len), breaks);
-    size_t count = 0;
-    for (size_t i = 0; i < break_count; i++) {
-        round->lines[count].offset = pass->line_start;
-        round->lines[count].len = breaks[i] - pass->line_start;
-        round->newlines_before[count] = pass->newlines;
-        count += breaks[i] > pass->line_start;
-        pass->newlines += pass->text.ptr[breaks[i]] == '\n';
-        pass->line_start = breaks[i] + 1;
-    }
-    round->count = count;
-}
-
-static inline void search_up_to(struct line_filter *filter, struct pass *pass, size_t end)
-{
-    if (pass->unsearched < end)
+    if (pass->unsearched < end) {
         triggers_search(filter->triggers, pass->literals, pass->text, pass->unsearched, end,
                         &filter->spare, &pass->found->hits);
+        pass->searched_bytes += end - pass->unsearched;
+    }
     pass->unsearched = SIZE_MAX;
 }
 
-static inline void pass_line(struct line_filter *filter, struct pass *pass,
-                             struct line_template line, uint32_t newlines_before)
+/* For a line that is new, or follows a new one, or has hits to list. */
+NOT_INLINE static enum verdict weigh_line(struct line_filter *filter, struct pass *pass,
+                                          const struct known_line *line)
+{
+    enum verdict verdict = verdict_on(filter, pass->text.ptr, *line);
+    if (verdict == VERDICT_SEARCH)
+        pass->unsearched = MIN(pass->unsearched, line->offset);
+    else
+        search_up_to(filter, pass, line->offset);
+    if (verdict == VERDICT_HITS_KEPT)
+        add_kept_hits(filter, pass->text, *line, &pass->found->hits);
+    return verdict;
+}
+
+/* Each line is written to the end of the list, and kept there or not without a branch. */
+static void pass_lines(struct line_filter *filter, struct pass *pass, const uint32_t *ends,
+                       const uint64_t *hashes, size_t count)
 {
     struct triggers_found *found = pass->found;
-    enum verdict verdict = verdict_on(filter, pass->text.ptr, line);
-    if (verdict == VERDICT_SEARCH) {
-        pass->unsearched = MIN(pass->unsearched, line.offset);
-        return;
+    LIST_RESERVE(found->lines, count + 1);
+    struct known_line *line = found->lines.items + found->lines.count;
+    bool lists_idle = found->lists_idle_lines && found->lines.count < MOST_LISTED_LINES;
+    uint32_t listed =
+        1U << VERDICT_HITS_KEPT | 1U << VERDICT_ROUTINE | (uint32_t)lists_idle << VERDICT_IDLE;
+    const char *text = pass->text.ptr;
+    uint32_t start = pass->line_start;
+    uint32_t newlines = pass->newlines;
+    for (size_t i = 0; i < count; newlines += text[ends[i]] == '\n', start = ends[i++] + 1) {
+        if (ends[i] == start)
+            continue;
+        uint64_t hash = hashes[i];
+        *line = (struct known_line){hash, start, ends[i] - start, newlines, false};
+        uint64_t verdict =
+            filter->templates[template_index(hash, TEMPLATE_BITS)] ^ (hash & ~VERDICT_MASK);
+        if (verdict < VERDICT_ROUTINE || verdict > VERDICT_IDLE || pass->unsearched != SIZE_MAX)
+            verdict = weigh_line(filter, pass, line);
+        line->has_unlisted_hits = verdict == VERDICT_ROUTINE;
+        line += listed >> verdict & 1;
     }
-    search_up_to(filter, pass, line.offset);
-    pass->spared_bytes += line.len;
-    if (verdict == VERDICT_HITS_KEPT)
-        add_kept_hits(filter, pass->text, line, &found->hits);
-    if (verdict != VERDICT_IDLE ||
-        (found->lists_idle_lines && found->lines.count < MOST_LISTED_LINES))
-        LIST_PUSH(NULL, found->lines,
-                  (struct known_line){line.hash, line.offset, line.len, newlines_before,
-                                      verdict == VERDICT_ROUTINE});
+    found->lines.count = (size_t)(line - found->lines.items);
+    pass->line_start = start;
+    pass->newlines = newlines;
 }
 
 /* Returns how many bytes needed no search. */
@@ -197,17 +199,17 @@ static size_t skim(struct line_filter *filter, const struct literals *literals, 
 {
     template_function *find_templates = templates_fastest();
     struct pass pass = {text, literals, found, .unsearched = SIZE_MAX};
-    struct round round;
+    uint32_t ends[ROUND_BYTES + 2];
+    uint64_t hashes[ROUND_BYTES];
     for (size_t from = 0; from < text.len; from += ROUND_BYTES) {
-        find_lines(&pass, from, &round);
-        find_templates(text.ptr, round.lines, round.count);
-        for (size_t i = 0; i < round.count; i++)
-            pass_line(filter, &pass, round.lines[i], round.newlines_before[i]);
+        size_t count = lines_find_breaks(text.ptr, from, MIN(from + ROUND_BYTES, text.len), ends);
+        find_templates(text.ptr, pass.line_start, ends, count, hashes);
+        pass_lines(filter, &pass, ends, hashes, count);
     }
     pass.unsearched = MIN(pass.unsearched, pass.line_start);
     search_up_to(filter, &pass, text.len);
     found->newlines = pass.newlines;
-    return pass.spared_bytes;
+    return text.len - pass.searched_bytes;
 }
 
 void line_filter_search(struct line_filter *filter, const struct literals *literals,

@@ -69,9 +69,7 @@ static void append_fresh(struct triggers_found *found, const struct triggers_fou
         hit.offset += start.bytes;
         LIST_PUSH(NULL, found->hits, hit);
     }
-    while (found->lines.capacity < found->lines.count + fresh->lines.count)
-        found->lines.items = list_enlarge(NULL, found->lines.items, found->lines.capacity,
-                                          &found->lines.capacity, sizeof *found->lines.items);
+    LIST_RESERVE(found->lines, fresh->lines.count);
     struct known_line *added = LIST_END(found->lines);
     for (const struct known_line *line = fresh->lines.items, *end = LIST_END(fresh->lines);
          line < end; line++, added++) {

@@ -40,6 +40,12 @@ static inline struct str window_text(const struct log_window *window)
 /* Quick when calls come roughly in order. */
 int64_t window_line_number(struct log_window *window, size_t offset);
 
+static inline int64_t window_number_of(const struct log_window *window,
+                                       const struct known_line *line)
+{
+    return window->dropped_newlines + line->newlines_before + 1;
+}
+
 /* Moves the cursor past the line of this number, or a piece of it. */
 static inline void window_pass_line(struct log_window *window, size_t end, int64_t number)
 {

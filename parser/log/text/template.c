@@ -39,17 +39,21 @@ uint64_t template_hash_of(struct str text)
     return mix(state[0], state[1], FIRST_MULTIPLIER);
 }
 
-void templates_portable(const char *text, struct line_template *lines, size_t count)
+static inline uint64_t hash_portable(const char *line, size_t len)
 {
-    for (struct line_template *line = lines; line < lines + count; line++) {
-        uint64_t state[2] = {1, 1};
-        const char *at = text + line->offset;
-        size_t left = line->len;
-        for (; left >= sizeof(lanes); left -= sizeof(lanes), at += sizeof(lanes))
-            absorb_lanes(state, lanes_load(at));
-        absorb_lanes(state, lanes_keep_first(lanes_load(at), left));
-        line->hash = mix(state[0], state[1], FIRST_MULTIPLIER);
-    }
+    uint64_t state[2] = {1, 1};
+    for (; len >= sizeof(lanes); len -= sizeof(lanes), line += sizeof(lanes))
+        absorb_lanes(state, lanes_load(line));
+    absorb_lanes(state, lanes_keep_first(lanes_load(line), len));
+    return mix(state[0], state[1], FIRST_MULTIPLIER);
+}
+
+void templates_portable(const char *text, uint32_t start, const uint32_t *ends, size_t count,
+                        uint64_t *hashes)
+{
+    for (size_t i = 0; i < count; start = ends[i++] + 1)
+        if (ends[i] > start)
+            hashes[i] = hash_portable(text + start, ends[i] - start);
 }
 
 #ifdef AVX2
@@ -96,10 +100,12 @@ AVX2 static inline uint64_t hash_avx2(const char *line, size_t len)
                        _mm256_add_epi32(key, step)));
 }
 
-AVX2 static void templates_avx2(const char *text, struct line_template *lines, size_t count)
+AVX2 static void templates_avx2(const char *text, uint32_t start, const uint32_t *ends,
+                                size_t count, uint64_t *hashes)
 {
-    for (struct line_template *line = lines; line < lines + count; line++)
-        line->hash = hash_avx2(text + line->offset, line->len);
+    for (size_t i = 0; i < count; start = ends[i++] + 1)
+        if (ends[i] > start)
+            hashes[i] = hash_avx2(text + start, ends[i] - start);
 }
 
 #endif

@@ -7,14 +7,10 @@
 
 enum { TEMPLATE_OVERREAD_BYTES = 64, TEMPLATE_LONGEST_BYTES = 16384 };
 
-struct line_template {
-    uint64_t hash;
-    uint32_t offset;
-    uint32_t len; /* without the line break */
-};
-
-/* Sets the hash of each of these lines. TEMPLATE_OVERREAD_BYTES past the text must be readable. */
-typedef void template_function(const char *text, struct line_template *lines, size_t count);
+/* Hashes `count` lines. The first begins at `start`, and each other a byte past the end of the one
+ * before. An empty line gets no hash. TEMPLATE_OVERREAD_BYTES past the text must be readable. */
+typedef void template_function(const char *text, uint32_t start, const uint32_t *ends, size_t count,
+                               uint64_t *hashes);
 
 /* The two give different hashes. */
 template_function templates_portable;

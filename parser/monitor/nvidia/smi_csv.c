@@ -39,7 +39,7 @@ static bool starts_sample(struct csv *csv, uint64_t key, int64_t time_ms)
 }
 
 /* 21180, /usr/bin/python3, 2296 MiB */
-static void read_process(struct csv *csv, const struct row *row, int64_t line)
+NOT_INLINE static void read_process(struct csv *csv, const struct row *row, int64_t line)
 {
     const struct layout *columns = &csv->layout.columns;
     int64_t time_ms = layout_time_ms(columns, row);
@@ -59,12 +59,13 @@ static void read_process(struct csv *csv, const struct row *row, int64_t line)
 static const struct reading *read_device(struct csv *csv, const struct row *row, int64_t line)
 {
     const struct layout *columns = &csv->layout.columns;
-    struct str identity = layout_cell(columns, row, COLUMN_IDENTITY);
-    int index = field_index(layout_cell(columns, row, COLUMN_INDEX));
+    int index = layout_has(columns, COLUMN_INDEX)
+                    ? field_index(layout_cell(columns, row, COLUMN_INDEX))
+                    : -1;
     if (index < 0)
         index = csv->layout.only_index;
-    if (index < 0 && identity.len)
-        index = recorder_index_of(&csv->recorder, identity);
+    if (index < 0 && layout_cell(columns, row, COLUMN_IDENTITY).len)
+        index = recorder_index_of(&csv->recorder, layout_cell(columns, row, COLUMN_IDENTITY));
     int64_t time_ms = layout_time_ms(columns, row);
     struct reading *reading = index >= 0 ? recorder_begin(&csv->recorder, index, line, time_ms)
                                          : recorder_begin_unnamed(&csv->recorder, line, time_ms);
@@ -72,7 +73,7 @@ static const struct reading *read_device(struct csv *csv, const struct row *row,
     return reading;
 }
 
-static void note_missing_figure(struct csv *csv, const struct row *row, int64_t line)
+NOT_INLINE static void note_missing_figure(struct csv *csv, const struct row *row, int64_t line)
 {
     const struct layout *columns = &csv->layout.columns;
     if (field_number(layout_cell(columns, row, COLUMN_USED)) < 0) {
@@ -119,10 +120,8 @@ static void read_row(struct csv *csv, const struct row *row, int64_t line)
 }
 
 /* A row's own timestamp is taken for a logger's prefix, and so is missing from the text. */
-static bool split_row(struct csv *csv, const struct line *line, struct row *row)
+NOT_INLINE static bool split_new_row(struct csv *csv, const struct line *line, struct row *row)
 {
-    if (known_rows_split(&csv->known_rows, line, row))
-        return true;
     bool starts_with_time = csv->layout.columns.places[COLUMN_TIME] == 1;
     bool is_row = (starts_with_time && csv_read_row(&csv->layout, line->raw, row)) ||
                   csv_read_row(&csv->layout, line->text, row);
@@ -171,27 +170,31 @@ static bool read_opening(struct csv *csv, const struct line *line)
     return false;
 }
 
-static bool read_line(void *state, const struct line *line, struct evidence *evidence)
+NOT_INLINE static bool read_other_line(struct csv *csv, const struct line *line)
 {
-    struct csv *csv = state;
-    recorder_use(&csv->recorder, evidence, &tool);
-    struct row row;
-    if (split_row(csv, line, &row)) {
-        read_row(csv, &row, line->number);
-        csv->patience_lines = PATIENCE_LINES;
-        return true;
-    }
     if (read_opening(csv, line))
         return true;
     if (str_has(line->raw, "--query-"))
         return false; /* what follows has a header, or columns that cannot be known */
     if (csv->layout.columns.count == 0 &&
         (csv_is_bare_row(line->raw) || csv_is_bare_row(line->text)))
-        note_no_header(evidence, line->number);
+        note_no_header(csv->recorder.evidence, line->number);
     else if (csv->patience_lines > 0)
         csv->patience_lines--;
     else
         return false;
+    return true;
+}
+
+static bool read_line(void *state, const struct line *line, struct evidence *evidence)
+{
+    struct csv *csv = state;
+    recorder_use(&csv->recorder, evidence, &tool);
+    struct row row;
+    if (!known_rows_split(&csv->known_rows, line, &row) && !split_new_row(csv, line, &row))
+        return read_other_line(csv, line);
+    read_row(csv, &row, line->number);
+    csv->patience_lines = PATIENCE_LINES;
     return true;
 }
 

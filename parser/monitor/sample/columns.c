@@ -45,22 +45,6 @@ int64_t layout_time_ms(const struct layout *layout, const struct row *row)
     return clock_find_ms(str_of(stamp));
 }
 
-void layout_fill(const struct layout *layout, const struct row *row, struct recorder *recorder,
-                 struct reading *reading)
-{
-    if (layout_has(layout, COLUMN_NAME))
-        reading->name = recorder_name(recorder, layout_cell(layout, row, COLUMN_NAME));
-    reading->capacity = layout_size(layout, row, COLUMN_CAPACITY);
-    reading->used = layout_size(layout, row, COLUMN_USED);
-    reading->free = layout_size(layout, row, COLUMN_FREE);
-    reading->driver_reserved = layout_size(layout, row, COLUMN_DRIVER_RESERVED);
-    reading->has_percent =
-        layout_has(layout, COLUMN_PERCENT) &&
-        field_percent(layout_cell(layout, row, COLUMN_PERCENT), &reading->percent);
-    if (layout_has(layout, COLUMN_DRIVER))
-        recorder_set_driver(recorder, layout_cell(layout, row, COLUMN_DRIVER), reading->line);
-}
-
 struct process layout_process(const struct layout *layout, const struct row *row,
                               struct recorder *recorder)
 {

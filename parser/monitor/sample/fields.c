@@ -23,20 +23,21 @@ static bool precedes_thousands(struct str text, size_t at)
 }
 
 /* "966 MiB" or "966", as nearly every figure is written. Unknown for anything else. */
-static struct figure plain_size(struct str text, int64_t bare_unit_bytes)
+static inline struct figure plain_size(struct str text, int64_t bare_unit_bytes)
 {
     enum { MOST_DIGITS = 7 };
     int64_t count = 0;
     size_t len = 0;
-    for (; len < MIN(text.len, MOST_DIGITS) && is_digit(text.ptr[len]); len++)
-        count = count * 10 + (text.ptr[len] - '0');
-    struct str unit = str_from(text, len);
+    for (size_t most = MIN(text.len, MOST_DIGITS); len < most && is_digit(text.ptr[len]); len++)
+        count = count * 10 + (text.ptr[len] & 0x0F);
+    struct str unit = {text.ptr + len, text.len - len};
     bool is_mib =
         unit.len ? str_is(unit, " MiB") || str_is(unit, "MiB") : bare_unit_bytes == SIZE_MIB;
     return len && is_mib ? (struct figure){BASIS_STATED, count * SIZE_MIB} : (struct figure){0};
 }
 
-static struct figure written_size(struct str text, int64_t bare_unit_bytes, bool point_groups)
+NOT_INLINE static struct figure written_size(struct str text, int64_t bare_unit_bytes,
+                                             bool point_groups)
 {
     char plain[48];
     size_t len = 0;

@@ -93,7 +93,9 @@ static size_t count_gpus(const struct interleave *rows, struct evidence *evidenc
 static struct reading *place(struct recorder *recorder, int64_t line, int64_t time_ms)
 {
     struct interleave *rows = &recorder->unnamed;
-    return recorder_begin(recorder, (int)(rows->placed++ % rows->gpus), line, time_ms);
+    size_t gpu = rows->next_gpu;
+    rows->next_gpu = gpu + 1 < rows->gpus ? gpu + 1 : 0;
+    return recorder_begin(recorder, (int)gpu, line, time_ms);
 }
 
 void interleave_release(struct recorder *recorder)
@@ -107,16 +109,23 @@ void interleave_release(struct recorder *recorder)
     rows->held_count = 0;
 }
 
-struct reading *recorder_begin_unnamed(struct recorder *recorder, int64_t line, int64_t time_ms)
+NOT_INLINE static struct reading *hold_back(struct recorder *recorder, int64_t line,
+                                            int64_t time_ms)
 {
     struct interleave *rows = &recorder->unnamed;
-    if (rows->held_count == COUNT_OF(rows->held))
+    if (rows->held_count == COUNT_OF(rows->held)) {
         interleave_release(recorder);
-    if (rows->gpus)
         return place(recorder, line, time_ms);
+    }
     struct reading *reading = &rows->held[rows->held_count++];
     *reading = (struct reading){.line = line, .time_ms = time_ms};
     return reading;
+}
+
+struct reading *recorder_begin_unnamed(struct recorder *recorder, int64_t line, int64_t time_ms)
+{
+    return recorder->unnamed.gpus ? place(recorder, line, time_ms)
+                                  : hold_back(recorder, line, time_ms);
 }
 
 void recorder_end_block(struct recorder *recorder)
@@ -125,5 +134,5 @@ void recorder_end_block(struct recorder *recorder)
     rows->blocks += rows->held_count > 0;
     interleave_release(recorder);
     rows->gpus = 0;
-    rows->placed = 0;
+    rows->next_gpu = 0;
 }

@@ -14,20 +14,10 @@ void known_rows_add(struct known_rows *known, const struct layout *layout, const
     struct known_row *item = &known->items[line_slot(line, KNOWN_ROW_BITS)];
     item->key = line->template_hash ^ known->layout_key;
     item->row_cells = row->count;
+    item->line_bytes = line->raw.len;
     item->count = 0;
     for (size_t column = COLUMN_OTHER + 1; column < COLUMN_COUNT; column++)
         if (layout->places[column] && layout->places[column] < row->count)
             add_cell(item, line, row, layout->places[column] - 1);
     add_cell(item, line, row, row->count - 1);
-}
-
-bool known_rows_split(const struct known_rows *known, const struct line *line, struct row *row)
-{
-    const struct known_row *item = &known->items[line_slot(line, KNOWN_ROW_BITS)];
-    if (item->count == 0 || item->key != (line->template_hash ^ known->layout_key))
-        return false;
-    row->count = item->row_cells;
-    for (const struct known_cell *cell = item->cells; cell < item->cells + item->count; cell++)
-        row->cells[cell->index] = str_slice(line->raw, cell->at, cell->at + cell->len);
-    return true;
 }

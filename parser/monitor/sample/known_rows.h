@@ -12,6 +12,7 @@ struct known_rows {
     uint64_t layout_key; /* the owner sets it, to a value of its own for each layout */
     struct known_row {
         uint64_t key;
+        size_t line_bytes; /* so that not even two lines with one hash lead a read astray */
         size_t row_cells;
         size_t count;
         struct known_cell {
@@ -24,6 +25,16 @@ struct known_rows {
 void known_rows_add(struct known_rows *known, const struct layout *layout, const struct line *line,
                     const struct row *row);
 /* Fills in those cells alone. False if the line's template is not known as a row. */
-bool known_rows_split(const struct known_rows *known, const struct line *line, struct row *row);
+static inline bool known_rows_split(const struct known_rows *known, const struct line *line,
+                                    struct row *row)
+{
+    const struct known_row *item = &known->items[line_slot(line, KNOWN_ROW_BITS)];
+    if (item->line_bytes != line->raw.len || item->key != (line->template_hash ^ known->layout_key))
+        return false;
+    row->count = item->row_cells;
+    for (const struct known_cell *cell = item->cells; cell < item->cells + item->count; cell++)
+        row->cells[cell->index] = (struct str){line->raw.ptr + cell->at, cell->len};
+    return true;
+}
 
 #endif

@@ -6,12 +6,6 @@
 #include "base/text.h"
 #include "parser/monitor/sample/track.h"
 
-void recorder_use(struct recorder *recorder, struct evidence *evidence, const struct tool *tool)
-{
-    recorder->evidence = evidence;
-    recorder->tool = tool;
-}
-
 const char *recorder_name(struct recorder *recorder, struct str text)
 {
     if (text.len == 0)
@@ -50,7 +44,8 @@ static struct track *find_track(const struct recorder *recorder, int index)
     return NULL;
 }
 
-static struct track *open_track(struct recorder *recorder, int index, int64_t line, int64_t time_ms)
+/* NULL past the limit. */
+NOT_INLINE static struct track *add_track(struct recorder *recorder, int index)
 {
     struct evidence *evidence = recorder->evidence;
     if (index >= EVIDENCE_MAX_DEVICES) {
@@ -58,15 +53,26 @@ static struct track *open_track(struct recorder *recorder, int index, int64_t li
                          EVIDENCE_MAX_DEVICES);
         return NULL;
     }
+    struct track *track = arena_alloc(&evidence->arena, 1, sizeof *track);
+    track->index = index;
+    LIST_PUSH(&evidence->arena, recorder->tracks, track);
+    return track;
+}
+
+static inline struct track *open_track(struct recorder *recorder, int index, int64_t line,
+                                       int64_t time_ms)
+{
+    static const struct reading
+        blank; /* gcc would zero one by a string instruction, slow to start */
+    struct evidence *evidence = recorder->evidence;
     struct track *track = find_track(recorder, index);
-    if (!track) {
-        track = arena_alloc(&evidence->arena, 1, sizeof *track);
-        track->index = index;
-        LIST_PUSH(&evidence->arena, recorder->tracks, track);
-    }
+    if (!track && !(track = add_track(recorder, index)))
+        return NULL;
     track_settle(track, recorder->tool, evidence);
     track->open = true;
-    track->reading = (struct reading){.line = line, .time_ms = time_ms};
+    track->reading = blank;
+    track->reading.line = line;
+    track->reading.time_ms = time_ms;
     evidence->format = recorder->tool->format;
     return track;
 }

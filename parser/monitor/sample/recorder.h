@@ -36,8 +36,8 @@ struct reading {
 struct interleave {
     struct reading held[4 * MONITOR_MAX_INTERLEAVED];
     size_t held_count;
-    size_t gpus;   /* rows to a round; 0: not known yet */
-    size_t placed; /* rows of this block that are recorded */
+    size_t gpus; /* rows to a round; 0: not known yet */
+    size_t next_gpu;
     int64_t blocks;
 };
 
@@ -58,7 +58,12 @@ struct recorder {
 };
 
 /* Call before anything else, on every line if that is easier. */
-void recorder_use(struct recorder *recorder, struct evidence *evidence, const struct tool *tool);
+static inline void recorder_use(struct recorder *recorder, struct evidence *evidence,
+                                const struct tool *tool)
+{
+    recorder->evidence = evidence;
+    recorder->tool = tool;
+}
 
 /* A copy that lives in the evidence, made once for each distinct text. NULL for an empty one. */
 const char *recorder_name(struct recorder *recorder, struct str text);

@@ -10,7 +10,7 @@ const struct tenant *roster_find(const tenant_list *roster, int64_t pid)
     return NULL;
 }
 
-static struct figure roster_total(const tenant_list *roster)
+NOT_INLINE static struct figure roster_total(const tenant_list *roster)
 {
     struct figure total = {0};
     for (size_t i = 0; i < roster->count; i++) {
@@ -32,7 +32,7 @@ static bool a_job_carries_on(const struct track *track)
 }
 
 /* A newcomer is small when first seen, so it is followed for as long as it stays. */
-static void follow_newcomers(struct track *track, struct device *device)
+NOT_INLINE static void follow_newcomers(struct track *track, struct device *device)
 {
     bool occupied = a_job_carries_on(track);
     for (size_t i = 0; i < track->present.count; i++) {
@@ -50,6 +50,13 @@ static void follow_newcomers(struct track *track, struct device *device)
     }
 }
 
+NOT_INLINE static void copy_processes(struct device_sample *sample, const struct track *track,
+                                      struct arena *arena)
+{
+    for (size_t i = 0; i < track->present.count; i++)
+        LIST_PUSH(arena, sample->processes, track->present.items[i].process);
+}
+
 static inline void fill_sample(struct device_sample *sample, const struct track *track,
                                struct arena *arena)
 {
@@ -60,8 +67,16 @@ static inline void fill_sample(struct device_sample *sample, const struct track 
         sample->free = track->reading.free;
     }
     sample->processes.count = 0;
-    for (size_t i = 0; i < track->present.count; i++)
-        LIST_PUSH(arena, sample->processes, track->present.items[i].process);
+    if (track->present.count)
+        copy_processes(sample, track, arena);
+}
+
+NOT_INLINE static void copy_instances(struct device *device, const struct track *track,
+                                      struct arena *arena)
+{
+    device->instances.count = 0;
+    for (size_t i = 0; i < track->instances.count; i++)
+        LIST_PUSH(arena, device->instances, track->instances.items[i]);
 }
 
 static void describe_device(struct device *device, const struct track *track, struct arena *arena)
@@ -69,20 +84,19 @@ static void describe_device(struct device *device, const struct track *track, st
     const struct reading *reading = &track->reading;
     if (reading->name && !(device->name && str_ends(str_of(reading->name), "...")))
         device->name = reading->name;
-    device->capacity = figure_or(reading->capacity, device->capacity);
-    device->driver_reserved = figure_or(reading->driver_reserved, device->driver_reserved);
+    if (known(reading->capacity))
+        device->capacity = reading->capacity;
+    if (known(reading->driver_reserved))
+        device->driver_reserved = reading->driver_reserved;
     device->unified |= reading->unified;
     if (track->instances.count)
-        device->instances.count = 0;
-    for (size_t i = 0; i < track->instances.count; i++)
-        LIST_PUSH(arena, device->instances, track->instances.items[i]);
+        copy_instances(device, track, arena);
 }
 
 /* total = driver_reserved + used + free */
-static void derive_figures(struct reading *reading, const struct device *device)
+NOT_INLINE static void derive_figures(struct reading *reading, const struct device *device)
 {
-    if (!known(device->capacity))
-        return;
+    reading->capacity = device->capacity;
     struct figure usable =
         figure_or(figure_difference(device->capacity, device->driver_reserved), device->capacity);
     reading->used = figure_or(reading->used, figure_difference(usable, reading->free));
@@ -119,15 +133,16 @@ static void settle_device(struct track *track, struct device *device, struct evi
 {
     struct reading *reading = &track->reading;
     describe_device(device, track, &evidence->arena);
-    derive_figures(reading, device);
-    reading->capacity = device->capacity;
+    if (known(device->capacity))
+        derive_figures(reading, device);
     if (reading->has_percent && !known(reading->used))
         tally_percent(track);
     /* A sample that was cut short before its figures must not hide the one before. */
     bool empty = !known(reading->used) && !known(reading->free) && !track->present.count;
     if (empty && device->last.line)
         return;
-    follow_newcomers(track, device);
+    if (track->present.count)
+        follow_newcomers(track, device);
     /* Tools settle in no set order, so the line tells which spoke last. */
     if (reading->line >= device->last.line || (known(reading->used) && !known(device->last.used)))
         fill_sample(&device->last, track, &evidence->arena);
@@ -135,7 +150,7 @@ static void settle_device(struct track *track, struct device *device, struct evi
         fill_sample(&device->fullest, track, &evidence->arena);
 }
 
-static void settle_unplaced(const struct track *track, struct evidence *evidence)
+NOT_INLINE static void settle_unplaced(const struct track *track, struct evidence *evidence)
 {
     evidence->unplaced_processes.count = 0;
     for (size_t i = 0; i < track->present.count; i++)
@@ -155,16 +170,19 @@ void track_settle(struct track *track, const struct tool *tool, struct evidence 
         settle_device(track, device, evidence);
     struct figure level = level_of(track);
     if (known(level)) {
-        curve_open(&track->curve, evidence, MEMORY_GPU, track->index, tool->label);
+        if (!track->curve.series)
+            curve_open(&track->curve, evidence, MEMORY_GPU, track->index, tool->label);
         curve_add(&track->curve, evidence, track->reading.line, track->reading.time_ms, level.bytes,
                   track->reading.capacity);
     }
     if (device && !device->series)
         device->series = track->curve.series;
-    tenant_list spare = track->earlier;
-    track->earlier = track->present;
-    track->present = spare;
-    track->present.count = 0;
+    if (track->present.count || track->earlier.count) {
+        tenant_list spare = track->earlier;
+        track->earlier = track->present;
+        track->present = spare;
+        track->present.count = 0;
+    }
     track->instances.count = 0;
     track->open = false;
 }

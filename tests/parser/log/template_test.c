@@ -37,10 +37,10 @@ static void assert_templates_ignore_only_digits(template_function *find_template
             second[place] = (char)(' ' + random_below(&seed, 32));
             bool is_same =
                 text[place] == second[place] || (is_digit(text[place]) && is_digit(second[place]));
-            struct line_template found[] = {{0, 0, (uint32_t)len},
-                                            {0, (uint32_t)len + 1, (uint32_t)len}};
-            find_templates(text, found, COUNT_OF(found));
-            assert_int_equal(found[0].hash == found[1].hash, is_same);
+            const uint32_t ends[] = {(uint32_t)len, 2 * (uint32_t)len + 1};
+            uint64_t hashes[COUNT_OF(ends)];
+            find_templates(text, 0, ends, COUNT_OF(ends), hashes);
+            assert_int_equal(hashes[0] == hashes[1], is_same);
         }
     }
 }
