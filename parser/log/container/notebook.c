@@ -7,7 +7,6 @@ enum string_role { NOT_IN_STRING, IN_KEY, IN_OUTPUT, IN_CODE, IN_OTHER };
 enum cell_key { CELL_OTHER, CELL_STREAM, CELL_RESULT, CELL_OUTPUTS, CELL_SOURCE, CELL_TYPE };
 
 struct notebook {
-    struct decoder decoder;
     enum string_role role;
     char key_text[2 * sizeof(lanes)]; /* only the first half counts */
     size_t key_len;
@@ -23,9 +22,15 @@ struct notebook {
     size_t code_lines;
 };
 
+struct notebook_stream {
+    struct decoder decoder;
+    struct notebook notebook;
+};
+
 /* What is left to decode, and where its text goes. There is room for all of it. */
 struct flow {
     const char *at;
+    const char *whole_until;
     const char *end;
     char *out;
 };
@@ -33,6 +38,12 @@ struct flow {
 static inline struct str flow_rest(const struct flow *flow)
 {
     return (struct str){flow->at, (size_t)(flow->end - flow->at)};
+}
+
+/* Whether any piece that starts here is whole. */
+static inline bool flow_has_piece(const struct flow *flow)
+{
+    return flow->at < flow->whole_until;
 }
 
 static inline enum cell_key key_named(struct str name)
@@ -56,12 +67,12 @@ static inline void end_line(struct notebook *notebook, struct flow *flow)
     notebook->mid_line = false;
 }
 
-static bool has_room_for_code(const struct notebook *notebook)
+static inline bool has_room_for_code(const struct notebook *notebook)
 {
     return notebook->code->len <= (size_t)SOURCE_MAX_FILE_KIB * 1024;
 }
 
-static void add_code(struct notebook *notebook, struct str code)
+static inline void add_code(struct notebook *notebook, struct str code)
 {
     if (!has_room_for_code(notebook))
         return;
@@ -70,7 +81,7 @@ static void add_code(struct notebook *notebook, struct str code)
 }
 
 /* Jupyter gives each line of a cell a line of the file, whose number the code then keeps. */
-static void open_code(struct notebook *notebook)
+static inline void open_code(struct notebook *notebook)
 {
     if (notebook->code->len && !str_ends(buf_str(notebook->code), "\n"))
         add_code(notebook, str_of("\n"));
@@ -112,50 +123,68 @@ static inline void close_string(struct notebook *notebook, struct flow *flow)
 
 static inline void skip_indent(struct flow *flow)
 {
-    if (flow_rest(flow).len >= sizeof(lanes))
+    if (flow_has_piece(flow))
         flow->at += __builtin_ctz(~lanes_mask((lanes)(lanes_load(flow->at) == ' ')));
 }
 
 /* A short key without escapes, and its colon, in one step: most of a notebook's lines open so. */
-static inline void read_plain_key(struct notebook *notebook, struct flow *flow)
+static inline bool read_plain_key(struct notebook *notebook, struct flow *flow)
 {
-    if (flow_rest(flow).len < DECODER_PIECE_BYTES)
-        return;
+    if (!flow_has_piece(flow))
+        return false;
     size_t len = escape_free_bytes((struct str){flow->at, sizeof(lanes)}, false, NULL);
     if (len == sizeof(lanes) || memcmp(flow->at + len, "\": ", strlen("\": ")) != 0)
-        return;
+        return false;
     close_key(notebook, flow, (struct str){flow->at, len});
     flow->at += len + strlen("\": ");
     notebook->role = NOT_IN_STRING;
     notebook->after_colon = true;
+    return true;
 }
 
-static inline void read_structure(struct notebook *notebook, struct flow *flow)
+static inline void pass_newline(struct notebook *notebook, struct flow *flow)
 {
-    char c = *flow->at++;
-    if (c == ',' && flow->at < flow->end && *flow->at == '\n') {
-        notebook->after_colon = false;
-        c = *flow->at++;
-    }
-    if (c == '\n') {
+    notebook->file_lines++;
+    if (notebook->mid_line)
         notebook->owed_newlines++;
-        notebook->file_lines++;
-        skip_indent(flow);
-    } else if (c == '"') {
-        open_string(notebook);
-    } else if (c == '{' || c == '[') {
+    else
+        *flow->out++ = '\n';
+    skip_indent(flow);
+}
+
+static inline void read_bracket(struct notebook *notebook, struct flow *flow, char c)
+{
+    if (c == '{' || c == '[') {
         notebook->arrays = notebook->arrays << 1 | (c == '[');
         notebook->depth++;
-    } else if ((c == '}' || c == ']') && notebook->depth) {
+    } else if (notebook->depth) {
         notebook->arrays >>= 1;
         notebook->depth--;
     }
-    if (!is_space(c))
-        notebook->after_colon = c == ':';
-    if (c == '}' || !notebook->mid_line)
+    if (c == '}')
         end_line(notebook, flow);
-    if (notebook->role == IN_KEY)
-        read_plain_key(notebook, flow);
+}
+
+/* Up to the next string that is no short key. */
+static inline void read_structure(struct notebook *notebook, struct flow *flow)
+{
+    if (!notebook->mid_line)
+        end_line(notebook, flow);
+    do {
+        char c = *flow->at++;
+        if (c == '"') {
+            open_string(notebook);
+            notebook->after_colon = false;
+            if (notebook->role != IN_KEY || !read_plain_key(notebook, flow))
+                return;
+        } else if (c == '\n') {
+            pass_newline(notebook, flow);
+        } else if (!is_space(c)) {
+            if ((c | 0x20) == '{' || (c | 0x20) == '}')
+                read_bracket(notebook, flow, c);
+            notebook->after_colon = c == ':';
+        }
+    } while (flow_has_piece(flow));
 }
 
 /* These two leave what they take where the text would go. */
@@ -173,15 +202,50 @@ static inline struct str take_escape(struct flow *flow)
     return (struct str){memcpy(flow->out, piece.bytes, sizeof piece.bytes), piece.len};
 }
 
+/* Of a picture, or of HTML. It stops before the closing quote, or an escape that may be cut off. */
+static inline void pass_other_text(struct flow *flow)
+{
+    const char *quote = memchr(flow->at, '"', flow_rest(flow).len);
+    const char *stop = quote ? quote : flow->end;
+    while (stop > flow->at && stop[-1] == '\\')
+        stop--;
+    flow->at = stop;
+}
+
+/* The lines of an output, which are most of a long notebook. */
+static inline void read_output(struct notebook *notebook, struct flow *flow)
+{
+    do {
+        size_t len = take_plain_run(flow).len;
+        flow->out += len;
+        if (len)
+            notebook->mid_line = flow->out[-1] != '\r';
+        if (!flow_has_piece(flow) && len)
+            return;
+        if (*flow->at == '\\') {
+            len = take_escape(flow).len;
+            flow->out += len;
+            notebook->mid_line = !len || flow->out[-1] != '\r';
+        }
+        if (flow->at < flow->end && *flow->at == '"') {
+            flow->at++;
+            close_string(notebook, flow);
+            return;
+        }
+    } while (flow_has_piece(flow));
+}
+
 static inline void read_string(struct notebook *notebook, struct flow *flow)
 {
+    if (notebook->role == IN_OTHER && notebook->key != CELL_TYPE && *flow->at != '\\' &&
+        *flow->at != '"') {
+        pass_other_text(flow);
+        if (!flow_has_piece(flow))
+            return;
+    }
     bool is_escape = *flow->at == '\\';
     struct str piece = is_escape ? take_escape(flow) : take_plain_run(flow);
-    if (notebook->role == IN_OUTPUT) {
-        flow->out += piece.len;
-        if (is_escape || piece.len)
-            notebook->mid_line = !piece.len || piece.ptr[piece.len - 1] != '\r';
-    } else if (notebook->role == IN_KEY) {
+    if (notebook->role == IN_KEY) {
         memcpy(notebook->key_text + notebook->key_len, piece.ptr, sizeof(lanes));
         notebook->key_len = MIN(notebook->key_len + piece.len, sizeof(lanes));
     } else if (notebook->role == IN_CODE) {
@@ -197,29 +261,36 @@ static inline void read_string(struct notebook *notebook, struct flow *flow)
 
 static size_t decode(struct decoder *decoder, struct str input, struct buf *text)
 {
-    struct notebook *notebook = (struct notebook *)decoder;
+    /* A copy, which the text that is written cannot be taken to overwrite. */
+    struct notebook copy = ((struct notebook_stream *)decoder)->notebook;
+    struct notebook *notebook = &copy;
     /* No byte gives more than two. Copies run some way past what they keep. */
     char *room = buf_reserve(text, 2 * input.len + notebook->owed_newlines + DECODER_PIECE_BYTES);
-    struct flow flow = {input.ptr, input.ptr + input.len, room};
+    struct flow flow = {input.ptr, input.ptr + input.len - MIN(input.len, DECODER_PIECE_BYTES),
+                        input.ptr + input.len, room};
     do {
         if (notebook->role == NOT_IN_STRING)
             read_structure(notebook, &flow);
+        else if (notebook->role == IN_OUTPUT)
+            read_output(notebook, &flow);
         else
             read_string(notebook, &flow);
-    } while (flow_rest(&flow).len > DECODER_PIECE_BYTES);
+    } while (flow_has_piece(&flow));
+    ((struct notebook_stream *)decoder)->notebook = copy;
     buf_resize(text, text->len + (size_t)(flow.out - room));
     return (size_t)(flow.at - input.ptr);
 }
 
 static const char *check_end(const struct decoder *decoder)
 {
-    return ((const struct notebook *)decoder)->depth ? "the notebook is cut short" : NULL;
+    return ((const struct notebook_stream *)decoder)->notebook.depth ? "the notebook is cut short"
+                                                                     : NULL;
 }
 
 struct stream *notebook_text(struct stream *file, struct buf *code)
 {
-    struct stream *text = decoder_new(file, sizeof(struct notebook), decode);
-    ((struct notebook *)text)->code = code;
+    struct stream *text = decoder_new(file, sizeof(struct notebook_stream), decode);
+    ((struct notebook_stream *)text)->notebook.code = code;
     ((struct decoder *)text)->check_end = check_end;
     return text;
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/search/regex.h"
+#include "parser/monitor/sample/idle_lines.h"
 
 enum { MOST_DEVICES = 16, MOST_LINES = 128 };
 
@@ -11,6 +12,7 @@ struct summary {
     int lines;
     bool noted;
     struct series *series[MOST_DEVICES][QUANTITY_RESERVED + 1];
+    struct idle_lines idle_rows;
 };
 
 static void add_reading(struct summary *summary, enum quantity quantity, const struct match *match,
@@ -43,8 +45,12 @@ static bool read_line(void *state, const struct line *line, struct evidence *evi
     struct summary *summary = state;
     struct match match;
     /* Most rows hold no part of the pattern's three branches. */
+    if (idle_lines_have(&summary->idle_rows, line))
+        return ++summary->lines < MOST_LINES;
     bool may_tell =
         str_has(line->raw, "d memory") || str_has(line->raw, "e ID ") || str_has(line->raw, "OOMs");
+    if (!may_tell && str_has(line->raw, "|"))
+        idle_lines_add(&summary->idle_rows, line);
     for (size_t from = 0; may_tell && regex_find(&cell, line->raw, from, &match);
          from = match.end) {
         int64_t number = 0;

@@ -18,7 +18,7 @@ enum {
                    TEMPLATE_OVERREAD_BYTES,
     /* Most waits are over sooner than a sleeping thread can be woken. */
     YIELDS_BEFORE_SLEEP = 500,
-    BLOCKS_BETWEEN_TUNINGS = 64,
+    BLOCKS_BETWEEN_TUNINGS = 256,
     TUNING_SAMPLE_BYTES = 32 * 1024
 };
 

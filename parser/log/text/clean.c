@@ -6,6 +6,8 @@
 #include "parser/log/text/escape.h"
 #include "parser/log/text/lines.h"
 
+enum { STRIDE_BYTES = 64 };
+
 /* Up to the closing quote if `to_quote`. `out` may be the text itself, or lie before it. */
 static size_t unescape(struct str text, bool to_quote, char *out)
 {
@@ -170,10 +172,61 @@ static size_t put_space_for_a0(char *text, size_t kept)
     return kept + 1;
 }
 
+/* A colour code, or another sequence as short and plain. 0 for any other. */
+static inline size_t short_sequence_length(const char *text)
+{
+    lanes bytes = lanes_load(text);
+    size_t end = (size_t)__builtin_ctz(~(lanes_mask((lanes)((bytes & 0xF0) == '0')) | 3));
+    return text[0] == '\033' && text[1] == '[' && end < sizeof bytes && is_letter(text[end]) &&
+                   !(end == 3 && text[2] == '8')
+               ? end + 1
+               : 0;
+}
+
+static inline uint64_t suspects_in_stride(const char *text)
+{
+    return lanes_mask(suspects_at(text)) | lanes_mask(suspects_at(text + 16)) << 16 |
+           (uint64_t)(lanes_mask(suspects_at(text + 32)) | lanes_mask(suspects_at(text + 48)) << 16)
+               << 32;
+}
+
+/* Where colour codes come thick, none waits for the length of the one before, and the text between
+ * them moves a whole stride at a time. So `*kept` must lie a stride before `at`. Returns where it
+ * stopped. */
+static size_t pass_colour_codes(char *text, size_t len, size_t at, size_t *kept)
+{
+    enum { PATIENCE_STRIDES = 4 };
+    char *out = text + *kept;
+    int plain_strides = 0;
+    for (size_t stride = at;
+         plain_strides++ < PATIENCE_STRIDES && stride + 3 * (size_t)STRIDE_BYTES <= len;
+         stride += STRIDE_BYTES) {
+        for (uint64_t suspects = suspects_in_stride(text + stride); suspects;
+             suspects &= suspects - 1) {
+            size_t suspect = stride + (size_t)__builtin_ctzll(suspects);
+            size_t code_bytes = short_sequence_length(text + suspect);
+            out = (char *)memcpy(out, text + at, STRIDE_BYTES) + (suspect - at);
+            at = suspect + code_bytes;
+            plain_strides = 0;
+            if (!code_bytes) {
+                *kept = (size_t)(out - text);
+                return at;
+            }
+        }
+        size_t end = MAX(at, stride + STRIDE_BYTES);
+        out = (char *)memcpy(out, text + at, STRIDE_BYTES) + (end - at);
+        at = end;
+    }
+    *kept = (size_t)(out - text);
+    return at;
+}
+
 size_t clean_controls(char *text, size_t len)
 {
     size_t kept = 0;
     for (size_t at = 0;;) {
+        if (at - kept >= STRIDE_BYTES)
+            at = pass_colour_codes(text, len, at, &kept);
         size_t suspect = next_suspect(text, at, len);
         if (kept != at)
             memmove(text + kept, text + at, suspect - at);

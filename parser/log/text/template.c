@@ -57,11 +57,10 @@ void templates_portable(const char *text, uint32_t start, const uint32_t *ends, 
 }
 
 #ifdef AVX2
+/* Digits become 0, and all other bytes stay apart. */
 AVX2 static inline __m256i zero_digits(__m256i bytes)
 {
-    __m256i digits_lowest = _mm256_add_epi8(bytes, _mm256_set1_epi8(INT8_MAX + 1 - '0'));
-    __m256i digits = _mm256_cmpgt_epi8(_mm256_set1_epi8(INT8_MIN + 10), digits_lowest);
-    return bytes & ~(digits & _mm256_set1_epi8(0x0F));
+    return _mm256_subs_epu8(bytes ^ _mm256_set1_epi8('0'), _mm256_set1_epi8(9));
 }
 
 /* The product of the halves of each word, under a key that changes with the place in the line. */
@@ -88,7 +87,7 @@ AVX2 static inline uint64_t hash_avx2(const char *line, size_t len)
     const __m256i step = _mm256_setr_epi32(0x5BD1E995, 0x27D4EB2F, 0x165667B1, 0x7FEB352D,
                                            0x046CA68B, 0x21F0AAAD, 0x735A2D97, 0x1B873593);
     __m256i key = step;
-    __m256i sum = _mm256_setzero_si256();
+    __m256i sum = _mm256_zextsi128_si256(_mm_cvtsi64_si128((long long)len));
     for (; len > ROUND; len -= ROUND, line += ROUND) {
         sum = absorb(sum, zero_digits(load_32(line)), key = _mm256_add_epi32(key, step));
         sum = absorb(sum, zero_digits(load_32(line + HALF)), key = _mm256_add_epi32(key, step));
