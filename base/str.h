@@ -91,13 +91,14 @@ static inline bool same_name(const char *a, const char *b)
 
 static inline bool str_starts(struct str text, const char *prefix)
 {
-    return str_is(str_slice(text, 0, strlen(prefix)), prefix);
+    size_t len = strlen(prefix);
+    return text.len >= len && (len == 0 || memcmp(text.ptr, prefix, len) == 0);
 }
 
 static inline bool str_ends(struct str text, const char *suffix)
 {
     size_t len = strlen(suffix);
-    return text.len >= len && str_is(str_from(text, text.len - len), suffix);
+    return text.len >= len && (len == 0 || memcmp(text.ptr + text.len - len, suffix, len) == 0);
 }
 
 bool str_starts_nocase(struct str text, struct str prefix);

@@ -208,8 +208,8 @@ static void weigh_turn(struct attempts *attempts, const struct progress_line *li
     begin_attempt(attempts);
 }
 
-static enum progress_event weigh_progress(struct attempts *attempts,
-                                          const struct progress_line *line, int64_t line_number)
+NOT_INLINE static enum progress_event
+weigh_progress(struct attempts *attempts, const struct progress_line *line, int64_t line_number)
 {
     if (line->activity == ACTIVITY_PREPARING)
         return PROGRESS_NONE;

@@ -146,8 +146,9 @@ static void read_next_line(struct scanner *scanner)
     scanner->awake_lines += is_awake;
     if (scanner->next_hit < found->hits.count)
         target = MIN(target, found->hits.items[scanner->next_hit].offset);
+    /* One byte before a line can only be a break. */
     if (scanner->next_known < found->lines.count &&
-        found->lines.items[scanner->next_known].offset <= target)
+        found->lines.items[scanner->next_known].offset <= target + 1)
         read_known_line(scanner);
     else
         read_line_at(scanner, target);
@@ -183,7 +184,7 @@ static bool read_block(void *context, struct log_block *block)
     scanner->next_hit = scanner->next_known = scanner->awake_lines = 0;
     while (window->cursor < window->limit)
         read_next_line(scanner);
-
+    progress_keep_quote(&scanner->reader.attempts.progress);
     if (!window->at_end && window->dropped_bytes == 0)
         scanner->first_time_ms = ending_first_time_ms(window_text(window));
     if (window->at_end)

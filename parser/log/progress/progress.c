@@ -251,9 +251,13 @@ static inline void note_line(struct progress *progress, const struct progress_li
     progress->on_bar = line->style == COUNTER_BAR;
     progress->names_loss = line->names_loss;
     progress->line = line_number;
-    progress->quote_len = MIN(line->text.len, PROGRESS_QUOTE_BYTES);
-    /* gcc would inline a bounded memcpy, as a string instruction that is slow to start. */
-    memmove(progress->quote, line->text.ptr, progress->quote_len);
+    progress->quote = line->text;
+}
+
+void progress_keep_quote(struct progress *progress)
+{
+    struct str quote = progress_quote(progress);
+    progress->quote = (struct str){memmove(progress->kept_quote, quote.ptr, quote.len), quote.len};
 }
 
 enum progress_event progress_follow(struct progress *progress, const struct progress_line *line,

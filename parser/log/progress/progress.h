@@ -39,8 +39,8 @@ struct progress {
     bool on_bar;
     bool names_loss;
     int64_t line;
-    size_t quote_len;
-    char quote[PROGRESS_QUOTE_BYTES];
+    char kept_quote[PROGRESS_QUOTE_BYTES];
+    struct str quote;
 };
 
 /* How a line of training stands to the count so far. */
@@ -76,9 +76,12 @@ bool progress_is_complete(const struct progress *progress);
 int64_t progress_steps(const struct progress *progress);
 int64_t progress_epochs(const struct progress *progress);
 
+/* The latest line is borrowed until this is called. */
+void progress_keep_quote(struct progress *progress);
+
 static inline struct str progress_quote(const struct progress *progress)
 {
-    return (struct str){progress->quote, progress->quote_len};
+    return str_slice(progress->quote, 0, PROGRESS_QUOTE_BYTES);
 }
 
 #endif

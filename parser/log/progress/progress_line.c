@@ -61,18 +61,22 @@ static bool is_plain_count(const char *line, struct line_part part)
     return part.len <= MOST_DIGITS && str_skip_digits(line_part_in(line, part), 0) == part.len;
 }
 
+/* Of a part that is not empty. */
 static inline int64_t read_digits(const char *line, struct line_part part)
 {
-    int64_t count = part.len ? 0 : -1;
-    for (const char *digit = line + part.at, *end = digit + part.len; digit < end; digit++)
+    const char *digit = line + part.at;
+    int64_t count = *digit++ & 0x0F;
+    for (const char *end = line + part.at + part.len; digit < end; digit++)
         count = count * 10 + (*digit & 0x0F);
     return count;
 }
 
-static int64_t read_count(const char *line, struct line_part part)
+NOT_INLINE static void read_written_counts(struct progress_line *progress)
 {
-    return is_plain_count(line, part) ? read_digits(line, part)
-                                      : read_written_count(line_part_in(line, part));
+    const char *text = progress->text.ptr;
+    int64_t value = read_written_count(line_part_in(text, progress->parts.value));
+    progress->value = MAX(value, 0);
+    progress->total = read_written_count(line_part_in(text, progress->parts.total));
 }
 
 static enum activity activity_of(struct str label, struct str rate)
@@ -138,18 +142,25 @@ static uint64_t hash_of_next_words(struct str text)
     return str_hash(STR_HASH_START, str_trim(str_slice(text, 0, len)));
 }
 
+/* What the template lacks stays unknown from the first reading. */
 void progress_line_reread(struct progress_line *progress, const char *text)
 {
     progress->text.ptr = text;
-    int64_t value = progress->is_plain ? read_digits(text, progress->parts.value)
-                                       : read_count(text, progress->parts.value);
-    progress->value = MAX(value, 0);
-    progress->total = progress->is_plain ? read_digits(text, progress->parts.total)
-                                         : read_count(text, progress->parts.total);
-    progress->epoch = read_digits(text, progress->parts.epoch);
-    progress->epoch_total = read_digits(text, progress->parts.epoch_total);
+    if (progress->parts.epoch.len)
+        progress->epoch = read_digits(text, progress->parts.epoch);
+    if (progress->parts.epoch_total.len)
+        progress->epoch_total = read_digits(text, progress->parts.epoch_total);
+    if (progress->parts.rank.len)
+        progress->rank = (int)read_digits(text, progress->parts.rank);
     progress->about_to_end = str_starts(line_part_in(text, progress->parts.rate), "<00:00");
-    progress->rank = rank_of_digits(line_part_in(text, progress->parts.rank));
+    if (!progress->is_plain) {
+        read_written_counts(progress);
+        return;
+    }
+    if (progress->parts.value.len)
+        progress->value = read_digits(text, progress->parts.value);
+    if (progress->parts.total.len)
+        progress->total = read_digits(text, progress->parts.total);
 }
 
 static void describe_counter(struct progress_line *progress, struct str line,
@@ -179,7 +190,11 @@ bool progress_line_read(struct str *rest, struct progress_line *progress)
 
     struct match match;
     size_t next_at = line.len;
-    *progress = (struct progress_line){.style = find_counter(line, &match, &next_at)};
+    *progress = (struct progress_line){.style = find_counter(line, &match, &next_at),
+                                       .total = -1,
+                                       .epoch = -1,
+                                       .epoch_total = -1,
+                                       .rank = -1};
     if (progress->style != COUNTER_NONE) {
         const char *resume = line.ptr + match.end;
         if (next_at < line.len || resume > rest->ptr)

@@ -12,7 +12,7 @@
 
 enum {
     MOST_HELPERS = 3, /* more would only wait */
-    SLOT_COUNT = 8,
+    SLOT_COUNT = 6,
     READ_ALIGNMENT_BYTES = 64,
     BUFFER_BYTES = BLOCK_HEADROOM_BYTES + READ_ALIGNMENT_BYTES + LOG_LINE_BYTES + LOG_BLOCK_BYTES +
                    TEMPLATE_OVERREAD_BYTES,
@@ -54,6 +54,8 @@ struct block_reader {
     void *context;
     atomic_bool lists_idle_lines;
     atomic_bool pattern_gave_up; /* on whichever thread */
+    struct searcher *helpers;
+    size_t helper_count;
 
     /* These belong to the thread that is reading. */
     struct stream *stream;
@@ -149,6 +151,20 @@ static void announce_change(struct block_reader *reader)
     pthread_cond_broadcast(&reader->changed);
 }
 
+static void *work(void *argument);
+
+/* A helper that cannot be started is not missed. */
+static void start_helpers(struct block_reader *reader)
+{
+    while (reader->helper_count < MIN(reader->stream->spare_threads, MOST_HELPERS)) {
+        struct searcher *helper = &reader->helpers[reader->helper_count];
+        *helper = (struct searcher){.reader = reader};
+        if (!thread_start(&helper->thread, work, helper))
+            return;
+        reader->helper_count++;
+    }
+}
+
 /* These three are called with the lock held, and let go of it while they work or wait. */
 static void fill_slot(struct searcher *searcher, struct slot *slot)
 {
@@ -165,6 +181,8 @@ static void fill_slot(struct searcher *searcher, struct slot *slot)
     reader->has_ended = slot->block.is_last;
     announce_change(reader);
     pthread_mutex_unlock(&reader->lock);
+    if (slot->turn == 0 && !slot->block.is_last)
+        start_helpers(reader);
     prepare_block(searcher, slot);
     pthread_mutex_lock(&reader->lock);
     slot->state = SLOT_READY;
@@ -258,30 +276,15 @@ void block_worker_free(struct block_worker *worker)
     free(worker);
 }
 
-/* A helper that cannot be started is not missed. */
-static void work_together(struct searcher *own, size_t helper_count)
-{
-    struct searcher helpers[MOST_HELPERS];
-    size_t started = 0;
-    for (; started < MIN(helper_count, MOST_HELPERS); started++) {
-        helpers[started] = (struct searcher){.reader = own->reader};
-        if (!thread_start(&helpers[started].thread, work, &helpers[started]))
-            break;
-    }
-    work(own);
-    for (size_t i = 0; i < started; i++) {
-        pthread_join(helpers[i].thread, NULL);
-        empty_searcher(&helpers[i]);
-    }
-}
-
 void blocks_read(struct stream *stream, struct block_worker *worker, block_taker *take,
                  void *context)
 {
     static const char mark[] = "\xEF\xBB\xBF";
     if (str_is(stream_peek(stream, strlen(mark)), mark))
         stream_skip(stream, strlen(mark));
+    struct searcher helpers[MOST_HELPERS];
     struct block_reader reader = {.worker = worker,
+                                  .helpers = helpers,
                                   .take = take,
                                   .context = context,
                                   .lists_idle_lines = true,
@@ -292,9 +295,11 @@ void blocks_read(struct stream *stream, struct block_worker *worker, block_taker
         worker->slots[i].state = SLOT_FREE;
     worker->own.reader = &reader;
     worker->own.block_count = 0;
-    bool is_long =
-        stream->spare_threads && stream_peek(stream, LOG_BLOCK_BYTES).len == LOG_BLOCK_BYTES;
-    work_together(&worker->own, is_long ? stream->spare_threads : 0);
+    work(&worker->own);
+    for (size_t i = 0; i < reader.helper_count; i++) {
+        pthread_join(helpers[i].thread, NULL);
+        empty_searcher(&helpers[i]);
+    }
     worker->own.reader = NULL;
     worker->has_read_a_log = true;
     pthread_cond_destroy(&reader.changed);
