@@ -1,19 +1,10 @@
 #include "base/arena.h"
 
-#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_PAGE_BYTES = 4096, LARGEST_PAGE_BYTES = 256 * 1024, USUAL_PRINT_BYTES = 512 };
-
-struct arena_page {
-    struct arena_page *previous;
-    size_t used_bytes;
-    size_t size_bytes;
-    size_t total_bytes; /* with the pages that were open before it */
-    max_align_t data[];
-};
 
 static struct arena_page *new_page(struct arena_page *previous, size_t size_bytes)
 {
@@ -25,11 +16,10 @@ static struct arena_page *new_page(struct arena_page *previous, size_t size_byte
 }
 
 /* A large block gets a page of its own size behind the open one, whose room is then not lost. */
-static struct arena_page *page_with_room(struct arena *arena, size_t needed_bytes)
+static struct arena_page *new_page_with_room(struct arena *arena, size_t needed_bytes)
 {
     struct arena_page *open = arena->page;
-    if (open && open->size_bytes - open->used_bytes >= needed_bytes)
-        return open;
+
     size_t size = MIN(open ? open->total_bytes / 2 : FIRST_PAGE_BYTES, LARGEST_PAGE_BYTES);
     if (open && needed_bytes >= size / 2)
         return open->previous = new_page(open->previous, needed_bytes);
@@ -41,16 +31,11 @@ struct arena arena_starting_at(size_t first_page_bytes)
     return (struct arena){new_page(NULL, first_page_bytes)};
 }
 
-void *arena_take(struct arena *arena, size_t count, size_t item_bytes)
+void *arena_take_from_new_page(struct arena *arena, size_t size_bytes)
 {
-    size_t size = 0;
-    if (__builtin_mul_overflow(count, item_bytes, &size) || size > SIZE_MAX / 4)
-        alloc_fail();
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    struct arena_page *page = page_with_room(arena, size);
-    char *block = (char *)page->data + page->used_bytes;
-    page->used_bytes += size;
-    return block;
+    struct arena_page *page = new_page_with_room(arena, size_bytes);
+    page->used_bytes = size_bytes;
+    return page->data;
 }
 
 char *arena_copy(struct arena *arena, struct str text)

@@ -2,10 +2,19 @@
 #ifndef WHYOOM_BASE_ARENA_H
 #define WHYOOM_BASE_ARENA_H
 
+#include <stdalign.h>
 #include <stdarg.h>
 
 #include "base/alloc.h"
 #include "base/str.h"
+
+struct arena_page {
+    struct arena_page *previous;
+    size_t used_bytes;
+    size_t size_bytes;
+    size_t total_bytes; /* with the pages that were open before it */
+    max_align_t data[];
+};
 
 struct arena {
     struct arena_page *page;
@@ -14,8 +23,21 @@ struct arena {
 /* One whose first page has another size than the usual. */
 struct arena arena_starting_at(size_t first_page_bytes);
 
+NEVER_NULL void *arena_take_from_new_page(struct arena *arena, size_t size_bytes);
+
 /* Aligned for any type, and not zeroed. */
-NEVER_NULL void *arena_take(struct arena *arena, size_t count, size_t item_bytes);
+NEVER_NULL static inline void *arena_take(struct arena *arena, size_t count, size_t item_bytes)
+{
+    size_t size = 0;
+    if (__builtin_mul_overflow(count, item_bytes, &size) || size > SIZE_MAX / 4)
+        alloc_fail();
+    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    struct arena_page *page = arena->page;
+    if (!page || page->size_bytes - page->used_bytes < size)
+        return arena_take_from_new_page(arena, size);
+    page->used_bytes += size;
+    return (char *)page->data + page->used_bytes - size;
+}
 
 NEVER_NULL static inline void *arena_alloc(struct arena *arena, size_t count, size_t item_bytes)
 {

@@ -21,15 +21,20 @@ cJSON *json_parse(struct str text, size_t *used_bytes)
     return value;
 }
 
+/* As cJSON's own, but most keys differ in their first byte, and a batch looks up millions. */
 cJSON *json_get(const cJSON *object, const char *key)
 {
-    cJSON *value = cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
-    return cJSON_IsNull(value) ? NULL : value;
+    cJSON *value = object && key && object->type & cJSON_Object ? object->child : NULL;
+    while (value && value->string != key &&
+           (value->string[0] != key[0] || !same_name(value->string, key)))
+        value = value->next;
+    return value && value->type & cJSON_NULL ? NULL : value;
 }
 
 const char *json_string(const cJSON *object, const char *key)
 {
-    return cJSON_GetStringValue(json_get(object, key));
+    const cJSON *value = json_get(object, key);
+    return value && value->type & cJSON_String ? value->valuestring : NULL;
 }
 
 int64_t json_int(const cJSON *object, const char *key, int64_t fallback)
@@ -51,25 +56,29 @@ static struct arena *arena_of(const cJSON *value)
     return ((const struct built_value *)value)->arena;
 }
 
-static cJSON *new_value(struct arena *arena, int type)
+static inline cJSON *new_value(struct arena *arena, int type, const char *key)
 {
-    struct built_value *built = arena_alloc(arena, 1, sizeof *built);
-    built->value.type = type | cJSON_IsReference;
+    struct built_value *built = arena_take(arena, 1, sizeof *built);
+    built->value =
+        (cJSON){.type = type | cJSON_IsReference | cJSON_StringIsConst, .string = (char *)key};
     built->arena = arena;
     return &built->value;
 }
 
-static cJSON *add(cJSON *container, const char *key, int type)
+/* As cJSON_AddItemToArray, which keeps the last item before the first. */
+static inline cJSON *add(cJSON *container, const char *key, int type)
 {
-    cJSON *value = new_value(arena_of(container), type | cJSON_StringIsConst);
-    value->string = (char *)key;
-    cJSON_AddItemToArray(container, value);
-    return value;
+    cJSON *value = new_value(arena_of(container), type, key);
+    if (container->child)
+        (value->prev = container->child->prev)->next = value;
+    else
+        container->child = value;
+    return container->child->prev = value;
 }
 
 cJSON *json_new_object(struct arena *arena)
 {
-    return new_value(arena, cJSON_Object);
+    return new_value(arena, cJSON_Object, NULL);
 }
 
 cJSON *json_add_array(cJSON *object, const char *key)
@@ -124,15 +133,16 @@ void json_add_line(cJSON *object, const char *key, int64_t line)
     json_add_index(object, key, line > 0 ? line : -1);
 }
 
-void json_append_row(cJSON *array, const double *numbers, size_t count)
+void json_append_row(cJSON *array, const double numbers[JSON_ROW_CELLS])
 {
-    cJSON *row = add(array, NULL, cJSON_Array);
-    cJSON *cells = arena_alloc(arena_of(array), count, sizeof *cells);
-    for (size_t i = 0; i < count; i++) {
-        cells[i].type = cJSON_Number;
-        cells[i].valuedouble = numbers[i];
-        cJSON_AddItemToArray(row, &cells[i]);
-    }
+    cJSON *cells = arena_take(arena_of(array), JSON_ROW_CELLS, sizeof *cells);
+    cells[0] = (cJSON){
+        .next = &cells[1], .prev = &cells[2], .type = cJSON_Number, .valuedouble = numbers[0]};
+    cells[1] = (cJSON){
+        .next = &cells[2], .prev = &cells[0], .type = cJSON_Number, .valuedouble = numbers[1]};
+    cells[2] = (cJSON){.prev = &cells[1], .type = cJSON_Number, .valuedouble = numbers[2]};
+    add(array, NULL, cJSON_Array)->child = cells;
+    array->type |= JSON_HOLDS_ROWS;
 }
 
 void json_set_string(cJSON *value, const char *text)

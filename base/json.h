@@ -40,8 +40,10 @@ void json_add_line(cJSON *object, const char *key, int64_t line);
 cJSON *json_add_object_if(cJSON *object, const char *key, bool present);
 /* Appends an empty object to an array and returns it. */
 cJSON *json_append_object(cJSON *array);
-/* Appends an array of numbers, to which nothing may be added. */
-void json_append_row(cJSON *array, const double *numbers, size_t count);
+/* Most of a run is its series. An array of such rows has this bit in its type, and holds nothing
+ * else. */
+enum { JSON_ROW_CELLS = 3, JSON_HOLDS_ROWS = cJSON_StringIsConst << 1 };
+void json_append_row(cJSON *array, const double numbers[JSON_ROW_CELLS]);
 
 /* Changes a string, whether it was built or parsed. */
 void json_set_string(cJSON *value, const char *text);

@@ -66,24 +66,33 @@ static void add_visit(const struct item *folder, int depth, const struct dirent 
     pool_add(folder->reading->pool, visit_path, visit);
 }
 
+static int is_visited(const struct dirent *entry)
+{
+    return str_choice(str_of(entry->d_name), ".|..|.git") < 0;
+}
+
+/* The pool takes the newest first. What is read in the order of the report lies so in memory,
+ * where each later pass then finds it far sooner. */
+static int compare_backwards(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*b)->d_name, (*a)->d_name);
+}
+
 static void read_folder(const struct item *folder, int depth)
 {
-    static const char *const unvisited[] = {".", "..", ".git"};
     if (depth == INPUT_MAX_FOLDER_DEPTH) {
         found_problem(folder, "deeper than the limit of %d folders", INPUT_MAX_FOLDER_DEPTH);
         return;
     }
-    DIR *listing = opendir(folder->source);
-    if (!listing) {
+    struct dirent **entries = NULL;
+    int count = scandir(folder->source, &entries, is_visited, compare_backwards);
+    if (count < 0)
         found_problem(folder, "%s", strerror(errno));
-        return;
+    for (int i = 0; i < count; i++) {
+        add_visit(folder, depth + 1, entries[i]);
+        free(entries[i]);
     }
-    for (const struct dirent *entry; (errno = 0, entry = readdir(listing));)
-        if (str_index(str_of(entry->d_name), unvisited, COUNT_OF(unvisited)) < 0)
-            add_visit(folder, depth + 1, entry);
-    if (errno)
-        found_problem(folder, "%s", strerror(errno));
-    closedir(listing);
+    free(entries);
 }
 
 static bool is_ignored(const struct input_options *options, const struct stat *status)

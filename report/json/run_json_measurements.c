@@ -64,7 +64,7 @@ static void add_device(cJSON *list, const struct device *device, const char *sou
 void json_append_point(cJSON *points, double x, struct point point)
 {
     const double row[] = {x, (double)point.low_bytes, (double)point.high_bytes};
-    json_append_row(points, row, COUNT_OF(row));
+    json_append_row(points, row);
 }
 
 /* Steps start again with each run in a file; the chart carries on from where it was. */
@@ -76,10 +76,10 @@ static void add_points(cJSON *object, const struct series *series)
     double shift = 0;
     double previous_x = -INFINITY;
     cJSON *list = json_add_array(object, "points");
-    for (size_t i = 0; i < shown; i++) {
-        struct point point = points[i * count / shown];
-        for (size_t j = i * count / shown; j < (i + 1) * count / shown; j++)
-            point_merge(&point, points[j]);
+    for (size_t i = 0, next = 0; i < shown; i++) {
+        struct point point = points[next++];
+        while ((next + 1) * shown <= (i + 1) * count)
+            point_merge(&point, points[next++]);
         shift += point.x + shift < previous_x ? previous_x - (point.x + shift) + 1 : 0;
         previous_x = point.x + shift;
         json_append_point(list, round(previous_x * 1000) / 1000, point);

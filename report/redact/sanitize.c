@@ -79,8 +79,8 @@ static void sanitize_tree(struct sanitizer *sanitizer, cJSON *value)
     }
     if (value->valuestring && (text = sanitized(sanitizer, value->valuestring, value->string)))
         json_set_string(value, text);
-    for (cJSON *item = value->child; item; item = item->next)
-        if (item->string || !(item->type & cJSON_Number))
+    for (cJSON *item = value->type & JSON_HOLDS_ROWS ? NULL : value->child; item; item = item->next)
+        if (item->valuestring || item->child || !(item->type & cJSON_StringIsConst))
             sanitize_tree(sanitizer, item);
 }
 

@@ -44,14 +44,18 @@ static const char *take_text(struct packed_cursor *from)
     return text;
 }
 
+static inline enum packed_kind kind_of_number(double number)
+{
+    if (fabs(number) <= (double)SIZE_LARGEST_BYTES && number == (double)(int64_t)number)
+        return PACKED_INTEGER;
+    return isfinite(number) ? PACKED_REAL : PACKED_NULL;
+}
+
 static inline enum packed_kind kind_of(const cJSON *value)
 {
-    double number = value->valuedouble;
     switch (value->type & UINT8_MAX) {
     case cJSON_Number:
-        if (fabs(number) <= (double)SIZE_LARGEST_BYTES && number == (double)(int64_t)number)
-            return PACKED_INTEGER;
-        return isfinite(number) ? PACKED_REAL : PACKED_NULL;
+        return kind_of_number(value->valuedouble);
     case cJSON_String:
         return PACKED_STRING;
     case cJSON_Array:
@@ -69,6 +73,8 @@ static inline enum packed_kind kind_of(const cJSON *value)
 
 static bool is_plain(const cJSON *container)
 {
+    if (container->type & JSON_HOLDS_ROWS)
+        return true;
     for (const cJSON *item = container->child; item; item = item->next)
         if (item->type & cJSON_Object || (item->child && container->type & cJSON_Object))
             return false;
@@ -97,31 +103,34 @@ static inline void pack_head(struct packer *packer, const cJSON *value, enum pac
     out->len = (size_t)(at - out->ptr);
 }
 
-/* Most of a run is its series: short arrays of integers. */
-static bool pack_integers(struct buf *out, const cJSON *array)
+static inline char *put_number(char *at, const cJSON *number)
 {
-    enum { MOST_ITEMS = 4 };
-    char *at = buf_reserve(out, 2 + (size_t)MOST_ITEMS * (1 + LONGEST_INTEGER_BYTES));
-    *at++ = PACKED_ARRAY | IS_PLAIN;
-    size_t count = 0;
-    for (const cJSON *item = array->child; item; item = item->next) {
-        if (++count > MOST_ITEMS || kind_of(item) != PACKED_INTEGER)
-            return false;
-        *at = PACKED_INTEGER;
-        at = put_integer(at + 1, (int64_t)item->valuedouble);
+    enum packed_kind kind = kind_of_number(number->valuedouble);
+    *at++ = (char)kind;
+    if (kind == PACKED_INTEGER)
+        return put_integer(at, (int64_t)number->valuedouble);
+    return put_bytes(at, &number->valuedouble, kind == PACKED_REAL ? sizeof(double) : 0);
+}
+
+static void pack_rows(struct buf *out, const cJSON *rows)
+{
+    for (const cJSON *row = rows->child; row; row = row->next) {
+        char *at = buf_reserve(out, 2 + (size_t)JSON_ROW_CELLS * (1 + LONGEST_INTEGER_BYTES));
+        *at++ = PACKED_ARRAY | IS_PLAIN;
+        for (const cJSON *cell = row->child; cell; cell = cell->next)
+            at = put_number(at, cell);
+        *at++ = PACKED_END;
+        out->len = (size_t)(at - out->ptr);
     }
-    *at++ = PACKED_END;
-    out->len = (size_t)(at - out->ptr);
-    return true;
 }
 
 static void pack_items(struct packer *packer, const cJSON *container)
 {
-    for (const cJSON *item = container->child; item; item = item->next) {
+    bool holds_rows = container->type & JSON_HOLDS_ROWS;
+    if (holds_rows)
+        pack_rows(packer->out, container);
+    for (const cJSON *item = holds_rows ? NULL : container->child; item; item = item->next) {
         enum packed_kind kind = kind_of(item);
-        if (kind == PACKED_ARRAY && container->type & cJSON_Array &&
-            pack_integers(packer->out, item))
-            continue;
         pack_head(packer, item, kind, container->type & cJSON_Object ? item->string : NULL);
         if (kind >= PACKED_ARRAY)
             pack_items(packer, item);

@@ -34,11 +34,12 @@ static void constant_keys_and_rows_are_kept(void **state)
     struct arena arena = {0};
     cJSON *object = json_new_object(&arena);
     cJSON *rows = json_add_array(object, keys[2]);
-    json_append_row(rows, (double[]){1, 2.5}, 2);
-    json_append_row(rows, (double[]){NAN, 4}, 2);
+    json_append_row(rows, (double[]){1, 2.5, -3});
+    json_append_row(rows, (double[]){NAN, 4, 5});
     json_add_array(object, keys[0]);
     json_add_string(object, keys[1], "x");
-    expect_printed(object, "{\n  \"c\": [[1, 2.5], [null, 4]],\n  \"a\": [],\n  \"b\": \"x\"\n}");
+    expect_printed(object,
+                   "{\n  \"c\": [[1, 2.5, -3], [null, 4, 5]],\n  \"a\": [],\n  \"b\": \"x\"\n}");
     arena_free(&arena);
 }
 
