@@ -82,6 +82,15 @@ void arena_absorb(struct arena *arena, struct arena *other)
     *other = (struct arena){0};
 }
 
+void arena_empty(struct arena *arena)
+{
+    struct arena_page *kept = arena->page;
+    if (!kept)
+        return;
+    arena_free(&(struct arena){kept->previous});
+    *kept = (struct arena_page){.size_bytes = kept->size_bytes, .total_bytes = kept->size_bytes};
+}
+
 void arena_free(struct arena *arena)
 {
     struct arena_page *page = arena->page;

@@ -71,20 +71,24 @@ size_t str_search(struct str text, struct str needle)
 bool str_has_nocase(struct str text, const char *needle)
 {
     struct str wanted = str_of(needle);
-    size_t at = 0;
-    for (; wanted.len && at + wanted.len - 1 + sizeof(lanes) <= text.len; at += sizeof(lanes)) {
+    if (wanted.len == 0 || wanted.len > text.len)
+        return wanted.len == 0;
+    size_t last_byte = wanted.len - 1;
+    size_t starts = text.len - last_byte;
+    for (size_t at = 0; starts < sizeof(lanes) && at < starts; at++)
+        if ((text.ptr[at] | 0x20) == (needle[0] | 0x20) &&
+            str_starts_nocase(str_from(text, at), wanted))
+            return true;
+    for (size_t from = 0; starts >= sizeof(lanes) && from < starts; from += sizeof(lanes)) {
+        size_t at = MIN(from, starts - sizeof(lanes));
         lanes ends_match =
             (lanes)(((lanes_load(text.ptr + at) | 0x20) == (uint8_t)(needle[0] | 0x20)) &
-                    ((lanes_load(text.ptr + at + wanted.len - 1) | 0x20) ==
-                     (uint8_t)(needle[wanted.len - 1] | 0x20)));
+                    ((lanes_load(text.ptr + at + last_byte) | 0x20) ==
+                     (uint8_t)(needle[last_byte] | 0x20)));
         for (uint32_t bits = lanes_mask(ends_match); bits; bits &= bits - 1)
             if (str_starts_nocase(str_from(text, at + (size_t)__builtin_ctz(bits)), wanted))
                 return true;
     }
-    for (; at + wanted.len <= text.len; at++)
-        if (!wanted.len || ((text.ptr[at] | 0x20) == (needle[0] | 0x20) &&
-                            str_starts_nocase(str_from(text, at), wanted)))
-            return true;
     return false;
 }
 

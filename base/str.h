@@ -89,6 +89,14 @@ static inline bool same_name(const char *a, const char *b)
     return false;
 }
 
+static inline bool str_is_name(struct str text, const char *name)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (!name[i] || text.ptr[i] != name[i])
+            return false;
+    return !name[text.len];
+}
+
 static inline bool str_starts(struct str text, const char *prefix)
 {
     size_t len = strlen(prefix);

@@ -27,7 +27,7 @@ static void prepare_process(void)
     setenv("TZ", "UTC0", 1);
 #ifdef __GLIBC__
     /* It would grow a thread's heap by single pages, and hand them back after each file. */
-    enum { HEAP_STEP_BYTES = 4 * 1024 * 1024 };
+    enum { HEAP_STEP_BYTES = 64 * 1024 * 1024 };
     mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
 #endif
 }

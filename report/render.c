@@ -120,9 +120,9 @@ bool report_is_rendered(struct str head)
         .pattern = "\\A(?:\\xEF\\xBB\\xBF)?(?:\\e\\[[\\d;]*m)*(?:"
                    "(?:\\# |h\\d\\. )?(?:\\d+ of |None of |Memory is growing in \\d+ of )\\d+ "
                    "(?:run|job)s?(?: died out| may have died|\\s)|"
-                   "(?:.+\\n){1,4}\\r?\\n(?:  |- \\*\\*|\\* "
+                   "(?:.++\\n){1,4}\\r?\\n(?:  |- \\*\\*|\\* "
                    "\\*|\\e\\[[\\d;]*m)+(?:Onset|Growth)\\b.*(?:confidence\\)|rose )|"
-                   ".+:\\s(?:\\e\\[[\\d;]*m)*No out-of-memory failure|"
+                   "(?:[^:\\n]*+:)+?\\s(?:\\e\\[[\\d;]*m)*No out-of-memory failure|"
                    "::(?:error|warning|notice) [^\\n]*title=whyoom|"
                    "<!DOCTYPE html>\\s<html lang=en>\\s<head>\\s<meta charset=utf-8>|"
                    "\\Q" CSV_OPENING "\\E|\\Q" JUNIT_OPENING "\\E)"};

@@ -93,7 +93,7 @@ void layouts_read(const struct rules *rules, struct arena *arena, struct piece *
 
 struct placings layouts_place(struct pieces pieces)
 {
-    struct placings placings = {0};
+    struct placings placings = {.jobs = keys_for_each(pieces)};
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
         for (const struct seat *seat = piece->seats; seat; seat = seat->next) {
             keys_add(pieces.arena, &placings.jobs, seat->folder, seat->job, piece);

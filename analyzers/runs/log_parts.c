@@ -109,7 +109,7 @@ static void join_namesakes(struct key_range logs)
 
 void join_log_parts(struct pieces pieces)
 {
-    key_list logs = {0};
+    key_list logs = keys_for_each(pieces);
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++)
         if (piece->leader == piece && !piece_is_recording(piece))
             keys_add(pieces.arena, &logs, piece->path.home, piece->path.stem, piece);

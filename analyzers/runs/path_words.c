@@ -26,7 +26,7 @@ static bool is_among(struct str word, const char *list)
     for (size_t i = 0; i < word.len; i++)
         spaced[i + 1] = to_lower(word.ptr[i]);
     spaced[word.len + 1] = ' ';
-    return str_has(str_of(list), spaced);
+    return str_search(str_of(list), (struct str){spaced, word.len + 2}) != STR_NOT_FOUND;
 }
 
 static bool is_wordy(char c)
@@ -40,9 +40,8 @@ static struct str next_word(struct str *rest)
     size_t start = 0;
     while (start < rest->len && !is_wordy(rest->ptr[start]) && !is_digit(rest->ptr[start]))
         start++;
-    bool (*belongs)(char) = start < rest->len && is_digit(rest->ptr[start]) ? is_digit : is_wordy;
-    size_t end = start;
-    while (end < rest->len && belongs(rest->ptr[end]))
+    size_t end = str_skip_digits(*rest, start);
+    for (bool is_word = end == start; is_word && end < rest->len && is_wordy(rest->ptr[end]);)
         end++;
     struct str word = str_slice(*rest, start, end);
     *rest = str_from(*rest, end);
@@ -112,6 +111,10 @@ static void read_name(struct path_reading *path, struct str name, struct buf *st
     struct str rest = name;
     struct str before = {0};
     for (struct str word; (word = next_word(&rest)).len; before = word) {
+        if (is_number(word)) {
+            add_word(stem, word);
+            continue;
+        }
         if (take_process(path, word, before, &rest))
             continue;
         if (is_stream(word, name, rest))

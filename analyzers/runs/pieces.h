@@ -46,6 +46,8 @@ struct key_range {
     size_t count;
 };
 
+/* An empty one with room for them all, which spares the copies that a growing one leaves. */
+key_list keys_for_each(struct pieces pieces);
 void keys_add(struct arena *arena, key_list *keys, struct str folder, struct str label,
               struct piece *piece);
 void keys_sort(key_list *keys);

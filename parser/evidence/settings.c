@@ -4,13 +4,10 @@
 
 struct setting *settings_find(const struct settings *settings, const char *name)
 {
-    /* A log may state one in every line, and then by the same rule. */
-    for (size_t i = 0; i < settings->count; i++)
-        if (settings->items[i].name == name)
-            return &settings->items[i];
-    for (size_t i = 0; i < settings->count; i++)
-        if (same_name(settings->items[i].name, name))
-            return &settings->items[i];
+    for (struct setting *setting = settings->items, *end = LIST_END(*settings); setting < end;
+         setting++)
+        if (setting->name == name || same_name(setting->name, name))
+            return setting;
     return NULL;
 }
 

@@ -30,7 +30,8 @@ static void read_stream(struct item item, struct stream *stream)
 static void read_descriptor(struct item item, int descriptor, const struct stat *status)
 {
     struct volume file = {.descriptor = descriptor, .size_bytes = status->st_size};
-    struct stream *stream = stream_from_descriptor(descriptor);
+    struct stream *stream =
+        stream_from_descriptor(descriptor, S_ISREG(status->st_mode) ? status->st_size : -1);
     if (S_ISREG(status->st_mode)) {
         item.file = &file;
         stream_peek(stream, FORMAT_HEAD_BYTES); /* in one call to the system, not in pieces */
@@ -160,7 +161,7 @@ static void read_standard_input(struct item item)
     if (fstat(STDIN_FILENO, &status) == 0 && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0)
         read_descriptor(item, STDIN_FILENO, &status);
     else
-        read_stream(item, stream_from_descriptor(STDIN_FILENO));
+        read_stream(item, stream_from_descriptor(STDIN_FILENO, -1));
 }
 
 struct named_inputs {

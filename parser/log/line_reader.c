@@ -7,7 +7,6 @@
 
 /* A message may lie across lines, so one line without it does not speak for its template. */
 enum { MISSES_TO_TRUST = 8 };
-enum { SCRATCH_BYTES = 32 * 1024 }; /* enough for most small logs */
 
 void line_reader_open(struct line_reader *reader, const struct rules *rules,
                       struct log_cache *cache, struct evidence *evidence)
@@ -15,12 +14,15 @@ void line_reader_open(struct line_reader *reader, const struct rules *rules,
     struct arena *scratch = &reader->scratch;
     *reader = (struct line_reader){.rules = rules,
                                    .evidence = evidence,
-                                   .scratch = arena_starting_at(SCRATCH_BYTES),
+                                   .cache = cache,
+                                   .scratch = cache->scratch,
+                                   .window.found = cache->found,
                                    .triggers = &cache->triggers,
                                    .window.triggers = &cache->triggers,
                                    .window.dropped_newlines = evidence->lines,
                                    .setting_finder.window = &reader->window,
                                    .recipes = cache->recipes};
+
     reader->wording_misses =
         arena_alloc(scratch, rules_count(rules, SECTION_WORDINGS), sizeof *reader->wording_misses);
     dialect_reader_open(&reader->dialects, reader->triggers, scratch, evidence);
@@ -46,8 +48,8 @@ void line_reader_close(struct line_reader *reader)
                     (names_monitor && evidence->series.count)))
         evidence->kind = SOURCE_MONITOR;
     free(reader->line_hits.items);
-    window_close(&reader->window);
-    arena_free(&reader->scratch);
+    free(reader->window.spare.items);
+    log_cache_keep(reader->cache, reader->scratch, reader->window.found);
 }
 
 static void add_setting(struct line_reader *reader, const struct known_setting *setting,
@@ -72,7 +74,9 @@ struct visit {
     struct recipe *recipe;   /* being learnt or followed */
     struct hit_range unread; /* the hits from `read_to` on */
     size_t read_to;
-    bool has_missed;   /* a message's literal came to nothing */
+    bool has_missed; /* a message's literal came to nothing */
+    bool has_lone_sign;
+    int gauge_reads;
     bool minds_digits; /* some wording that was tried does */
 };
 
@@ -131,6 +135,7 @@ static void read_ordinary_text(struct line_reader *reader, struct visit *visit, 
     outcomes_add_line(&reader->outcomes, visit->line->number);
     if (!gauges_want_any_line(reader->gauges_wants) && hits.count == 0)
         return;
+    visit->gauge_reads++;
     gauges_read(reader->gauges,
                 &(struct gauge_line){text, from, hits, visit->line->number,
                                      reader->attempts.progress.steps, &visit->recipe->print});
@@ -143,6 +148,7 @@ static void learn_sign(struct visit *visit, const struct message *message)
                           message->start >= visit->line->start && message->end <= visit->line->end;
     if (!recipe->knows_hits)
         return;
+    visit->has_lone_sign = message->is_of_one_line;
     const char *line = visit->text.ptr;
     recipe->sign = (struct known_sign){message->wording,
                                        {(uint16_t)(message->start - visit->line->start),
@@ -255,8 +261,9 @@ static void learn_hits(struct line_reader *reader, struct visit *visit)
     recipe->sign.wording = NULL;
     list_hits(reader, visit);
     if (read_settings_and_wake(reader, visit)) {
-        recipe->knows_hits &= !reader->recipes.span_logs;
         read_errors(reader, visit);
+        recipe->knows_hits &=
+            !reader->recipes.span_logs || (visit->has_lone_sign && !visit->has_missed);
     }
     if (visit->has_missed && recipe->misses < MISSES_TO_TRUST)
         recipe->misses++;
@@ -342,10 +349,16 @@ static void learn_rest_of_text(struct line_reader *reader, struct visit *visit)
 {
     struct recipe *recipe = visit->recipe;
     read_ordinary_text(reader, visit, visit->line->end);
-    recipe->has_readings |= recipe->print.print_count || recipe->print.row != ROW_NONE;
+    bool has_prints = recipe->print.print_count || recipe->print.row != ROW_NONE;
+    recipe->has_readings |= has_prints;
+    recipe->knows_text &= !reader->gauges_wants->text;
+    if (!recipe->sign.wording)
+        return;
     /* Which side of a sign they stand on is not kept. */
-    recipe->knows_text &= !reader->gauges_wants->text &&
-                          !(recipe->sign.wording && (recipe->has_counter || recipe->has_readings));
+    recipe->has_readings &= visit->gauge_reads > 0;
+    recipe->knows_text &=
+        !recipe->has_counter && !has_prints &&
+        !(recipe->has_readings && (visit->gauge_reads > 1 || recipe->print.may_hold_loose_figures));
 }
 
 NOT_INLINE static void learn_text(struct line_reader *reader, struct recipe *recipe,

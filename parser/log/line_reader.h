@@ -12,6 +12,7 @@
 struct line_reader {
     const struct rules *rules;
     struct evidence *evidence;
+    struct log_cache *cache;
     struct arena scratch;
     const struct triggers *triggers;
     struct log_window window;

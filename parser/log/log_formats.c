@@ -13,16 +13,24 @@ static lanes strays_after(const char *before)
                    ((bytes | lanes_load(before)) != 0));
 }
 
+/* Most text has none but LF, which is quicker to tell than to count. */
+static bool has_controls(struct str text)
+{
+    lanes found = {0};
+    for (size_t at = 0; at + sizeof(lanes) <= text.len; at += sizeof(lanes)) {
+        lanes bytes = lanes_load(text.ptr + at);
+        found |= (lanes)((bytes < ' ') & (bytes != '\n'));
+    }
+    return lanes_any(found);
+}
+
 /* From the second byte on. */
 static size_t count_strays(struct str text)
 {
     size_t count = 0;
     size_t at = 1;
-    for (; at + sizeof(lanes) <= text.len; at += sizeof(lanes)) {
-        lanes bytes = lanes_load(text.ptr + at);
-        if (lanes_any((lanes)((bytes < ' ') & (bytes != '\n'))))
-            count += lanes_sum(strays_after(text.ptr + at - 1) & 1);
-    }
+    for (; at + sizeof(lanes) <= text.len; at += sizeof(lanes))
+        count += lanes_sum(strays_after(text.ptr + at - 1) & 1);
     char padded[1 + sizeof(lanes)] = "";
     struct str last = str_from(text, at - 1);
     memcpy(padded, last.ptr, last.len);
@@ -37,7 +45,7 @@ static enum bid bid_text(struct str head)
     while (start < head.len && head.ptr[start] == '\0')
         start++;
     struct str sample = str_slice(head, start, start + SAMPLE_BYTES);
-    size_t odd = count_strays(sample);
+    size_t odd = has_controls(sample) ? count_strays(sample) : 0;
     bool only_nuls = head.len > 0 && sample.len == 0;
     return !only_nuls && odd <= STRAYS_ALLOWED + sample.len / 25 ? BID_FALLBACK : BID_NONE;
 }

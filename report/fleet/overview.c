@@ -102,7 +102,7 @@ static void add_rows(struct overview *overview, enum status status, bool failed)
     }
     for (size_t i = 0; i < overview->report->runs.count; i++) {
         const struct record *run = overview->report->runs.items[i];
-        if (!*run->signature && shows_as_failed(run) == failed && (failed || run->status == status))
+        if ((failed || run->status == status) && shows_as_failed(run) == failed && !*run->signature)
             LIST_PUSH(&overview->arena, overview->rows, (struct row){.run = run});
     }
 }
@@ -114,9 +114,10 @@ static void list_rows(struct overview *overview)
         overview->failed_count += overview->report->runs.items[i]->failed;
     }
     for (enum status status = 0; status < STATUS_COUNT; status++) {
-        if (status == STATUS_GROWING)
+        if (status == STATUS_GROWING && overview->failed_count)
             add_rows(overview, status, true);
-        add_rows(overview, status, false);
+        if (overview->status_counts[status])
+            add_rows(overview, status, false);
     }
 }
 

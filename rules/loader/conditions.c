@@ -6,12 +6,22 @@
 
 bool condition_next(struct str *rest, struct term *term)
 {
-    struct str word = str_word(rest);
-    term->values = word;
-    struct str name = str_cut(&term->values, '=');
+    const char *at = rest->ptr;
+    const char *end = at + rest->len;
+    while (at < end && is_space(*at))
+        at++;
+    const char *start = at;
+    while (at < end && *at != '=' && !is_space(*at))
+        at++;
+    struct str name = {start, (size_t)(at - start)};
+    const char *values = at += at < end && *at == '=';
+    while (at < end && !is_space(*at))
+        at++;
+    term->values = (struct str){values, (size_t)(at - values)};
     term->negated = str_starts(name, "!") || str_ends(name, "!");
     term->name = str_slice(name, str_starts(name, "!"), name.len - str_ends(name, "!"));
-    return word.len > 0;
+    *rest = (struct str){at, (size_t)(end - at)};
+    return at > start;
 }
 
 bool template_next(struct str *rest, struct str *before, struct str *name)
@@ -74,6 +84,8 @@ double facts_strength(const struct facts *facts, const char *curves)
 const char *facts_fill(const struct facts *facts, const char *template)
 {
     struct str rest = str_of(template);
+    if (!str_has(rest, "${"))
+        return rest.ptr;
     struct buf text = {0};
     const char *value = "";
     for (struct str before, name; value && template_next(&rest, &before, &name);) {

@@ -25,12 +25,18 @@ const struct fact fact_table[] = {
 };
 
 /* The same facts, hashed: every start and every diagnosis looks up about a thousand names. */
-static const struct fact *by_name[4 * COUNT_OF(fact_table)];
+enum { NAME_BITS = 11 };
+static const struct fact *by_name[1 << NAME_BITS];
+_Static_assert(4 * COUNT_OF(fact_table) <= COUNT_OF(by_name), "the table is too full");
 
 static const struct fact **slot_for(struct str name)
 {
-    size_t at = str_hash(STR_HASH_START, name) % COUNT_OF(by_name);
-    while (by_name[at] && !str_is(name, by_name[at]->name))
+    const uint8_t *bytes = (const uint8_t *)name.ptr;
+    uint32_t sample = name.len ? (uint32_t)name.len << 24 | (uint32_t)bytes[0] << 16 |
+                                     (uint32_t)bytes[name.len / 2] << 8 | bytes[name.len - 1]
+                               : 0;
+    size_t at = sample * 0x9E3779B1U >> (32 - NAME_BITS);
+    while (by_name[at] && !str_is_name(name, by_name[at]->name))
         at = (at + 1) % COUNT_OF(by_name);
     return &by_name[at];
 }
@@ -59,9 +65,10 @@ bool fact_is_per_attempt(const char *name)
 
 static struct statement *find_statement(const struct facts *facts, struct str name)
 {
-    for (size_t i = 0; i < facts->statements.count; i++)
-        if (str_is(name, facts->statements.items[i].name))
-            return &facts->statements.items[i];
+    for (struct statement *statement = facts->statements.items, *end = LIST_END(facts->statements);
+         statement < end; statement++)
+        if (statement->name_bytes == name.len && str_is_name(name, statement->name))
+            return statement;
     return NULL;
 }
 
@@ -83,7 +90,7 @@ static void set_member(struct facts *facts, const struct fact *fact, const char 
 
 void facts_state(struct facts *facts, enum witness witness, const char *name, const char *value)
 {
-    struct statement statement = {name, value, witness};
+    struct statement statement = {name, value, (uint32_t)strlen(name), witness};
     struct statement *earlier = find_statement(facts, str_of(name));
     if (earlier && earlier->witness >= witness)
         return;

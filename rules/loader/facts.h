@@ -13,6 +13,7 @@ enum witness { WITNESS_FRAME, WITNESS_OTHER_FILE, WITNESS_OWN_LOG, WITNESS_MESSA
 struct statement {
     const char *name;
     const char *value;
+    uint32_t name_bytes;
     enum witness witness;
 };
 

@@ -62,7 +62,8 @@ enum magic magic_of(struct stream *stream)
 {
     struct str head = stream_peek(stream, HEAD_BYTES);
     for (const struct mark *mark = marks; mark < marks + COUNT_OF(marks); mark++) {
-        if (!str_equal(str_slice(head, mark->offset, mark->offset + mark->bytes.len), mark->bytes))
+        if (mark->offset >= head.len || head.ptr[mark->offset] != mark->bytes.ptr[0] ||
+            !str_equal(str_slice(head, mark->offset, mark->offset + mark->bytes.len), mark->bytes))
             continue;
         bool checkpoint = mark->magic == MAGIC_ZIP && is_checkpoint(head);
         return checkpoint ? MAGIC_BINARY : mark->magic;

@@ -121,25 +121,31 @@ void stream_free(struct stream *stream)
 struct descriptor_stream {
     struct stream stream;
     int descriptor;
+    int64_t left_bytes; /* by the size that it had; negative: unknown */
 };
 
 static size_t fill_from_descriptor(struct stream *stream, char *out, size_t capacity)
 {
+    struct descriptor_stream *file = (struct descriptor_stream *)stream;
     ssize_t got = 0;
     do
-        got = read(((struct descriptor_stream *)stream)->descriptor, out, capacity);
+        got = read(file->descriptor, out, capacity);
     while (got < 0 && errno == EINTR);
     if (got < 0)
         stream_fail(stream, "%s", strerror(errno));
+    /* A short read that ends at the stated size spares the call that would only confirm it. */
+    file->left_bytes -= MAX(got, 0);
+    stream->ended |= file->left_bytes == 0 && (size_t)got < capacity;
     return got < 0 ? 0 : (size_t)got;
 }
 
-struct stream *stream_from_descriptor(int descriptor)
+struct stream *stream_from_descriptor(int descriptor, int64_t size_bytes)
 {
     struct descriptor_stream *file = xmalloc(sizeof *file);
     *file = (struct descriptor_stream){
         .stream = {.fill = fill_from_descriptor, .destroy = stream_free},
         .descriptor = descriptor,
+        .left_bytes = size_bytes,
     };
     return &file->stream;
 }

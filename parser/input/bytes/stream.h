@@ -39,8 +39,8 @@ void stream_close(struct stream *stream);
 /* The `destroy` of a stream that is one block of the heap. */
 void stream_free(struct stream *stream);
 
-/* Borrows an open file or pipe. */
-struct stream *stream_from_descriptor(int descriptor);
+/* Borrows an open file or pipe. `size_bytes` is that of a regular file at its start, or else -1. */
+struct stream *stream_from_descriptor(int descriptor, int64_t size_bytes);
 /* Borrows `bytes`, and hands them on at most `block_bytes` at a time. */
 struct stream *stream_from_memory(struct str bytes, size_t block_bytes);
 

@@ -75,13 +75,13 @@ static bool fits_line(const struct wording *wording, struct str line)
     return !wording->line_pattern || regex_test(wording->line_pattern, prefix_peel(line).text);
 }
 
+/* Of the hits from this one up to an offset. */
 static size_t gather_candidates(const struct message_reader *reader, const struct hit *hit,
-                                struct candidate *candidates)
+                                size_t last_offset, struct candidate *candidates)
 {
     const struct hit *end = reader->hits.items + reader->hits.count;
     size_t count = 0;
-    for (const struct hit *near = hit; near < end && near->offset <= hit->offset + NEARBY_BYTES;
-         near++) {
+    for (const struct hit *near = hit; near < end && near->offset <= last_offset; near++) {
         const struct trigger *trigger = &reader->triggers->list.items[near->id];
         size_t at = 0;
         while (at < count && candidates[at].order != trigger->owner)
@@ -211,20 +211,47 @@ static bool are_brief_signs(const struct candidate *candidates, size_t count)
     return true;
 }
 
+static bool read_best(const struct message_reader *reader, const struct passage *passage,
+                      struct str line, struct candidate *candidates, size_t count,
+                      struct message *message)
+{
+    const struct candidate *best = NULL;
+    for (size_t i = 0; i < count; i++)
+        if (match_at_focus(reader, passage, &candidates[i]) &&
+            (!best || is_better(&candidates[i], best)) && fits_line(candidates[i].wording, line))
+            best = &candidates[i];
+    return best && fill_message(reader, passage, best, message);
+}
+
+/* Such a sign that is whole in its line needs no other, and so holds for its template in any log.
+ */
+static bool read_lone_sign(const struct message_reader *reader, const struct hit *hit,
+                           struct str line, struct message *message)
+{
+    struct candidate candidates[MOST_CANDIDATES];
+    size_t start = (size_t)(line.ptr - reader->text.ptr);
+    size_t count = gather_candidates(reader, hit, start + line.len, candidates);
+    if (!are_brief_signs(candidates, count))
+        return false;
+    struct message_reader alone = *reader;
+    struct passage passage;
+    alone.misses = NULL;
+    passage_build_of_line(&passage, reader->text, line, hit->offset);
+    return read_best(&alone, &passage, line, candidates, count, message);
+}
+
 bool message_read(const struct message_reader *reader, const struct hit *hit,
                   struct message *message)
 {
+    struct str line = line_around(reader->text, hit->offset);
+    message->is_of_one_line = read_lone_sign(reader, hit, line, message);
+    if (message->is_of_one_line)
+        return true;
     struct candidate candidates[MOST_CANDIDATES];
-    size_t count = gather_candidates(reader, hit, candidates);
+    size_t count = gather_candidates(reader, hit, hit->offset + NEARBY_BYTES, candidates);
     if (reader->misses && are_known_absent(reader, hit, candidates, count))
         return false;
     struct passage passage;
     passage_build(&passage, reader->text, hit->offset, are_brief_signs(candidates, count));
-    struct str line = line_around(reader->text, hit->offset);
-    const struct candidate *best = NULL;
-    for (size_t i = 0; i < count; i++)
-        if (match_at_focus(reader, &passage, &candidates[i]) &&
-            (!best || is_better(&candidates[i], best)) && fits_line(candidates[i].wording, line))
-            best = &candidates[i];
-    return best && fill_message(reader, &passage, best, message);
+    return read_best(reader, &passage, line, candidates, count, message);
 }

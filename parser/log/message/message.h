@@ -8,6 +8,7 @@ struct message {
     const struct wording *wording;
     size_t start; /* in the log's text */
     size_t end;
+    bool is_of_one_line; /* no other had any say in it */
     /* Its figures and so on, as a failure not yet recorded. Its parts are in the scratch arena. */
     struct failure stated;
 };

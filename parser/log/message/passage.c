@@ -98,6 +98,15 @@ int64_t passage_writer(struct str text, size_t literal_offset)
     return prefix_peel(str_slice(near, line_start(near, at), line_end(near, at))).writer;
 }
 
+static void find_focus(struct passage *passage, size_t literal_offset)
+{
+    size_t focus = 0;
+    for (size_t step = PASSAGE_BYTES; step > 0; step /= 2)
+        while (focus + step <= passage->len && passage->offsets[focus + step - 1] < literal_offset)
+            focus += step;
+    passage->focus = focus;
+}
+
 void passage_build(struct passage *passage, struct str text, size_t literal_offset, bool is_short)
 {
     struct str rest =
@@ -117,9 +126,17 @@ void passage_build(struct passage *passage, struct str text, size_t literal_offs
         add_line(passage, peeled.text, (size_t)(peeled.text.ptr - text.ptr), !may_continue);
         previous_len = line.len;
     }
-    size_t focus = 0;
-    for (size_t step = PASSAGE_BYTES; step > 0; step /= 2)
-        while (focus + step <= passage->len && passage->offsets[focus + step - 1] < literal_offset)
-            focus += step;
-    passage->focus = focus;
+    find_focus(passage, literal_offset);
+}
+
+void passage_build_of_line(struct passage *passage, struct str text, struct str line,
+                           size_t literal_offset)
+{
+    struct str words = prefix_peel(line).text;
+    size_t start = (size_t)(words.ptr - text.ptr);
+    size_t from = MAX(start, literal_offset - MIN(literal_offset, PASSAGE_SHORT_BYTES));
+    size_t to = MIN(start + words.len, literal_offset + (size_t)2 * PASSAGE_SHORT_BYTES);
+    passage->len = 0;
+    add_line(passage, str_slice(text, from, to), from, true);
+    find_focus(passage, literal_offset);
 }

@@ -21,6 +21,9 @@ struct passage {
 /* Whose lines a passage would keep, as prefix.h has it. */
 int64_t passage_writer(struct str text, size_t literal_offset);
 void passage_build(struct passage *passage, struct str text, size_t literal_offset, bool is_short);
+/* A short one, of the literal's own line alone. */
+void passage_build_of_line(struct passage *passage, struct str text, struct str line,
+                           size_t literal_offset);
 
 static inline struct str passage_text(const struct passage *passage)
 {

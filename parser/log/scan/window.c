@@ -1,14 +1,6 @@
 #include "parser/log/scan/window.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-void window_close(struct log_window *window)
-{
-    free(window->found.hits.items);
-    free(window->found.lines.items);
-    free(window->spare.items);
-}
 
 /* Counts from the last place that was asked for, or from the end if that is nearer. */
 static size_t newlines_before(struct log_window *window, size_t offset)

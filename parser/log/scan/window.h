@@ -25,7 +25,6 @@ struct log_window {
 /* Slides on, to end with the block. One that is zeroed but for its triggers is ready for the first.
  */
 void window_advance(struct log_window *window, struct log_block *block);
-void window_close(struct log_window *window);
 
 /* Replaces `hits` with those in [from, to). */
 void window_search(struct log_window *window, size_t from, size_t to, hit_list *hits);
