@@ -126,8 +126,7 @@ struct diagnosis *diagnose(const struct rules *rules, const struct surroundings 
                            const char *run_name, struct evidence *const *sources,
                            size_t source_count)
 {
-    enum { USUAL_BYTES = 32 * 1024 }; /* of a run without a crash, with its JSON */
-    struct arena arena = arena_starting_at(USUAL_BYTES);
+    struct arena arena = around && around->room ? arena_within(around->room) : (struct arena){0};
     struct diagnosis *run = arena_alloc(&arena, 1, sizeof *run);
     run->arena = arena;
     run->name = run_name;

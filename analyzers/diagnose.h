@@ -11,6 +11,7 @@
 struct surroundings {
     const struct source_options *code; /* NULL: no script is opened */
     struct peers peers;
+    struct arena_room *room; /* for the diagnosis to start in; may be NULL */
 };
 
 /* Borrows the name and the evidence. `around` may be NULL. Many threads may

@@ -107,8 +107,9 @@ static void sort_out(struct batch *batch, struct finding *finding)
 static void diagnose_run(struct batch *batch, size_t index)
 {
     const struct run *run = &batch->runs.list.items[index];
-    struct surroundings around = {&batch->code,
-                                  batch->good.list.count ? batch->good : batch->siblings[index]};
+    struct arena_room room;
+    struct surroundings around = {
+        &batch->code, batch->good.list.count ? batch->good : batch->siblings[index], &room};
     struct diagnosis *diagnosis =
         diagnose(batch->options->input.rules, &around, run->name, run->sources, run->source_count);
     batch->records[index] =
@@ -185,6 +186,7 @@ struct report *batch_run(const struct batch_options *options, struct pool *pool)
                           .pool = pool,
                           .code = options->code};
     struct findings findings = read_inputs(&batch);
+    LIST_RESERVE(batch.inputs, findings.count);
     for (size_t i = 0; i < findings.count; i++)
         sort_out(&batch, &findings.items[i]);
     findings_free(&findings);

@@ -8,10 +8,12 @@ enum { FIRST_PAGE_BYTES = 4096, LARGEST_PAGE_BYTES = 256 * 1024, USUAL_PRINT_BYT
 
 static struct arena_page *new_page(struct arena_page *previous, size_t size_bytes)
 {
+    size_t total_bytes = size_bytes + (previous ? previous->total_bytes : 0);
     struct arena_page *page = xmalloc(sizeof *page + size_bytes);
     *page = (struct arena_page){.previous = previous,
                                 .size_bytes = size_bytes,
-                                .total_bytes = size_bytes + (previous ? previous->total_bytes : 0)};
+                                .total_bytes =
+                                    (uint32_t)MIN(total_bytes, 2 * (size_t)LARGEST_PAGE_BYTES)};
     return page;
 }
 
@@ -20,7 +22,7 @@ static struct arena_page *new_page_with_room(struct arena *arena, size_t needed_
 {
     struct arena_page *open = arena->page;
 
-    size_t size = MIN(open ? open->total_bytes / 2 : FIRST_PAGE_BYTES, LARGEST_PAGE_BYTES);
+    size_t size = open ? open->total_bytes / 2 : FIRST_PAGE_BYTES;
     if (open && needed_bytes >= size / 2)
         return open->previous = new_page(open->previous, needed_bytes);
     return arena->page = new_page(open, MAX(size, needed_bytes));
@@ -29,6 +31,15 @@ static struct arena_page *new_page_with_room(struct arena *arena, size_t needed_
 struct arena arena_starting_at(size_t first_page_bytes)
 {
     return (struct arena){new_page(NULL, first_page_bytes)};
+}
+
+struct arena arena_within(struct arena_room *room)
+{
+    struct arena_page *page = (struct arena_page *)room;
+    *page = (struct arena_page){.size_bytes = sizeof *room - sizeof *page,
+                                .total_bytes = sizeof *room,
+                                .is_borrowed = true};
+    return (struct arena){page};
 }
 
 void *arena_take_from_new_page(struct arena *arena, size_t size_bytes)
@@ -82,22 +93,14 @@ void arena_absorb(struct arena *arena, struct arena *other)
     *other = (struct arena){0};
 }
 
-void arena_empty(struct arena *arena)
-{
-    struct arena_page *kept = arena->page;
-    if (!kept)
-        return;
-    arena_free(&(struct arena){kept->previous});
-    *kept = (struct arena_page){.size_bytes = kept->size_bytes, .total_bytes = kept->size_bytes};
-}
-
 void arena_free(struct arena *arena)
 {
     struct arena_page *page = arena->page;
     arena->page = NULL; /* first, since it may lie in one of its own pages */
     while (page) {
         struct arena_page *previous = page->previous;
-        free(page);
+        if (!page->is_borrowed)
+            free(page);
         page = previous;
     }
 }

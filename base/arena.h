@@ -12,7 +12,8 @@ struct arena_page {
     struct arena_page *previous;
     size_t used_bytes;
     size_t size_bytes;
-    size_t total_bytes; /* with the pages that were open before it */
+    uint32_t total_bytes; /* with the pages that were open before it, as far as that matters */
+    bool is_borrowed;
     max_align_t data[];
 };
 
@@ -22,6 +23,13 @@ struct arena {
 
 /* One whose first page has another size than the usual. */
 struct arena arena_starting_at(size_t first_page_bytes);
+
+/* A first page for the stack, where work that is done very often is spared the heap. */
+struct arena_room {
+    alignas(max_align_t) char bytes[32 * 1024];
+};
+
+struct arena arena_within(struct arena_room *room);
 
 NEVER_NULL void *arena_take_from_new_page(struct arena *arena, size_t size_bytes);
 
@@ -50,8 +58,7 @@ NEVER_NULL PRINTF_LIKE(2, 0) char *arena_vprintf(struct arena *arena, const char
                                                  va_list arguments);
 /* Moves all of the other's blocks into it. */
 void arena_absorb(struct arena *arena, struct arena *other);
-/* Frees all its blocks, but keeps one page for the next. */
-void arena_empty(struct arena *arena);
+
 void arena_free(struct arena *arena);
 
 #endif

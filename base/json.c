@@ -7,6 +7,7 @@
 struct built_value {
     cJSON value;
     struct arena *arena;
+    size_t text_bytes; /* of a string */
 };
 
 cJSON *json_parse(struct str text, size_t *used_bytes)
@@ -35,6 +36,13 @@ const char *json_string(const cJSON *object, const char *key)
 {
     const cJSON *value = json_get(object, key);
     return value && value->type & cJSON_String ? value->valuestring : NULL;
+}
+
+struct str json_text_of(const cJSON *string)
+{
+    return string->type & cJSON_IsReference
+               ? (struct str){string->valuestring, ((const struct built_value *)string)->text_bytes}
+               : str_of(string->valuestring);
 }
 
 int64_t json_int(const cJSON *object, const char *key, int64_t fallback)
@@ -97,10 +105,17 @@ cJSON *json_append_object(cJSON *array)
     return add(array, NULL, cJSON_Object);
 }
 
+static inline void set_built_text(cJSON *value, struct str text)
+{
+    value->valuestring = arena_copy(arena_of(value), text);
+    ((struct built_value *)value)->text_bytes = text.len;
+}
+
 void json_add_string(cJSON *object, const char *key, const char *text)
 {
-    add(object, key, text ? cJSON_String : cJSON_NULL)->valuestring =
-        text ? arena_copy(arena_of(object), str_of(text)) : NULL;
+    cJSON *value = add(object, key, text ? cJSON_String : cJSON_NULL);
+    if (text)
+        set_built_text(value, str_of(text));
 }
 
 void json_add_bool(cJSON *object, const char *key, bool value)
@@ -148,7 +163,7 @@ void json_append_row(cJSON *array, const double numbers[JSON_ROW_CELLS])
 void json_set_string(cJSON *value, const char *text)
 {
     if (value->type & cJSON_IsReference)
-        value->valuestring = arena_copy(arena_of(value), str_of(text));
+        set_built_text(value, str_of(text));
     else if (!cJSON_SetValuestring(value, text))
         alloc_fail();
 }

@@ -18,6 +18,12 @@
                               sizeof *(list).items), /* NOLINT(bugprone-sizeof-expression) */      \
      (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
 
+/* Gives an empty list room in the arena, which spares it the copies that growing leaves. */
+#define LIST_START(arena, list, room)                                                              \
+    ((list).items =                                                                                \
+         arena_take(arena, room, sizeof *(list).items), /* NOLINT(bugprone-sizeof-expression) */   \
+     (void)((list).capacity = (room)))
+
 /* Makes room on the heap for `more` items past the last. */
 #define LIST_RESERVE(list, more)                                                                   \
     while ((list).capacity < (list).count + (more))                                                \

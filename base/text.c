@@ -36,6 +36,10 @@ void text_add_printable(struct buf *out, struct str text, bool keep_newlines)
 {
     size_t clean_from = 0;
     for (size_t at = 0; at < text.len;) {
+        if (text.ptr[at] >= ' ' && text.ptr[at] <= '~') {
+            at++;
+            continue;
+        }
         uint32_t c = 0;
         size_t len = decode(str_from(text, at), &c);
         if (len && (!steers_display(c) || (c == '\n' && keep_newlines))) {

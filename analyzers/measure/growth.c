@@ -1,5 +1,7 @@
 #include "analyzers/measure/growth.h"
 
+#include <math.h>
+
 #include <string.h>
 
 #include "analyzers/measure/device_match.h"
@@ -225,10 +227,11 @@ static const char *summarize(struct arena *arena, const struct growth *growth)
     double scale = series->axis == AXIS_SECOND ? 60 : 1;
     const char *caveat = series->unit_guessed ? " (the unit is a guess)" : "";
     if (trend->direction == TREND_FLAT)
-        return arena_printf(arena, "%s shows no steady rise over %.0f %ss%s", subject,
-                            trend->span / scale + (scale == 1), units[series->axis],
-                            growth->cache.direction == TREND_GROWING ? ", though the cache grows"
-                                                                     : "");
+        return arena_printf(
+            arena, "%s shows no steady rise over %lld %ss%s", subject,
+            llrint(MIN(trend->span / scale + (scale == 1), (double)SIZE_LARGEST_BYTES)),
+            units[series->axis],
+            growth->cache.direction == TREND_GROWING ? ", though the cache grows" : "");
     double rate = MIN(trend->bytes_per_x * scale, (double)SIZE_LARGEST_BYTES);
     return arena_printf(
         arena, "%s rose %s a %s for %.0f %ss%s%s", subject, size_format((int64_t)MAX(rate, 0)).text,

@@ -36,6 +36,16 @@ static bool vouches(const struct piece *piece, const struct setting *id)
     return piece->evidence->kind != SOURCE_LOG || (id->at.line == 0 && !is_slurms);
 }
 
+/* A quiet log may yet prove to be a file of settings. */
+bool piece_may_vouch(const struct piece *piece)
+{
+    const struct settings *settings = &piece->evidence->settings;
+    for (const struct setting *id = settings->items; id < LIST_END(*settings); id++)
+        if (id->at.line == 0 && vouches(piece, id))
+            return true;
+    return piece_is_recording(piece) || piece_is_quiet(piece);
+}
+
 static void add_label(struct register_of_ids *ids, key_list *keys, struct str label,
                       struct piece *piece)
 {
@@ -182,7 +192,7 @@ void join_by_ids(struct pieces pieces)
     struct register_of_ids ids = {.arena = pieces.arena};
     struct piece *end = LIST_END(pieces);
     for (struct piece *piece = pieces.items; piece < end; piece++)
-        if (piece->leader)
+        if (piece->leader && piece->may_vouch)
             add_vouched(&ids, piece);
     if (ids.vouched.count == 0)
         return;

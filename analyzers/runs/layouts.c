@@ -83,6 +83,9 @@ void layouts_read(const struct rules *rules, struct arena *arena, struct piece *
 {
     piece->is_job = piece->evidence->kind == SOURCE_JOB;
     read_path(rules, arena, piece, root_bytes);
+    /* A file that merely lies in a folder called `output` is no job. */
+    piece->seat_is_job =
+        piece->layout && (piece->layout->owns_folder || piece_fact(piece, "job_tracker").len);
     if (piece->role == LAYOUT_QUOTES ||
         (piece->role == LAYOUT_CODE && !piece->named && !piece_is_config(piece))) {
         piece->leader = NULL;
@@ -93,7 +96,8 @@ void layouts_read(const struct rules *rules, struct arena *arena, struct piece *
 
 struct placings layouts_place(struct pieces pieces)
 {
-    struct placings placings = {.jobs = keys_for_each(pieces)};
+    struct placings placings = {0};
+    LIST_START(pieces.arena, placings.jobs, pieces.count);
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++) {
         for (const struct seat *seat = piece->seats; seat; seat = seat->next) {
             keys_add(pieces.arena, &placings.jobs, seat->folder, seat->job, piece);
@@ -149,9 +153,7 @@ void join_layouts(struct pieces pieces, const struct placings *placings)
             first = first ? first : key->piece;
             pieces_unite(first, key->piece);
             key->piece->path.home = key->folder;
-            /* A file that merely lies in a folder called `output` is no job. */
-            piece_root(first)->is_job |=
-                key->piece->layout->owns_folder || piece_fact(key->piece, "job_tracker").len;
+            piece_root(first)->is_job |= key->piece->seat_is_job;
         }
     }
     if (placings->folders.count)

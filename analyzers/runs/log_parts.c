@@ -109,7 +109,8 @@ static void join_namesakes(struct key_range logs)
 
 void join_log_parts(struct pieces pieces)
 {
-    key_list logs = keys_for_each(pieces);
+    key_list logs = {0};
+    LIST_START(pieces.arena, logs, pieces.count);
     for (struct piece *piece = pieces.items; piece < LIST_END(pieces); piece++)
         if (piece->leader == piece && !piece_is_recording(piece))
             keys_add(pieces.arena, &logs, piece->path.home, piece->path.stem, piece);

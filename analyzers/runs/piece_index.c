@@ -23,11 +23,6 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : (a->piece > b->piece) - (a->piece < b->piece);
 }
 
-key_list keys_for_each(struct pieces pieces)
-{
-    return (key_list){arena_take(pieces.arena, pieces.count, sizeof(struct key)), 0, pieces.count};
-}
-
 void keys_add(struct arena *arena, key_list *keys, struct str folder, struct str label,
               struct piece *piece)
 {

@@ -23,7 +23,9 @@ struct piece {
     struct str hint; /* in its path, and perhaps its job's id */
     enum layout_role role;
     bool named;
-    bool is_job; /* of a leader: a layout or a table says that its run is a job */
+    bool seat_is_job;
+    bool may_vouch; /* for an id; asked while its evidence is at hand */
+    bool is_job;    /* of a leader: a layout or a table says that its run is a job */
 };
 
 struct pieces {
@@ -46,8 +48,6 @@ struct key_range {
     size_t count;
 };
 
-/* An empty one with room for them all, which spares the copies that a growing one leaves. */
-key_list keys_for_each(struct pieces pieces);
 void keys_add(struct arena *arena, key_list *keys, struct str folder, struct str label,
               struct piece *piece);
 void keys_sort(key_list *keys);
@@ -87,6 +87,7 @@ struct placings layouts_place(struct pieces pieces);
 void join_github_steps(struct pieces pieces);
 void join_log_parts(struct pieces pieces);
 void join_layouts(struct pieces pieces, const struct placings *placings);
+bool piece_may_vouch(const struct piece *piece);
 void join_by_ids(struct pieces pieces);
 void join_by_output_paths(struct pieces pieces);
 void join_recordings(struct pieces pieces);

@@ -161,6 +161,7 @@ static void collect_runs(struct runs *runs, struct pieces pieces, enum grouping 
     }
     list_sort(members, count, sizeof(struct piece *), compare_sources);
     struct evidence **sources = arena_alloc(&runs->arena, count, sizeof(struct evidence *));
+    LIST_START(&runs->arena, runs->list, count);
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && members[end]->leader == members[first]->leader; end++)
             sources[end] = members[end]->evidence;
@@ -182,12 +183,16 @@ static void make_piece(void *context, struct arena *arena, size_t index)
     const struct piece_maker *maker = context;
     struct run_input input = maker->inputs[index];
     struct piece *piece = &maker->pieces[index];
+    /* Keys are compared far sooner side by side than all over the heap. */
+    const char *source = arena_copy(arena, str_of(input.evidence->source));
     *piece = (struct piece){.evidence = input.evidence,
                             .named = input.named,
-                            .path = path_read(arena, input.evidence->source),
+                            .path = path_read(arena, source),
                             .leader = piece};
-    if (maker->grouping == GROUP_AUTO)
-        layouts_read(maker->rules, arena, piece, input.root_bytes);
+    if (maker->grouping != GROUP_AUTO)
+        return;
+    layouts_read(maker->rules, arena, piece, input.root_bytes);
+    piece->may_vouch = piece_may_vouch(piece);
 }
 
 struct runs runs_assemble(const struct rules *rules, struct pool *pool,

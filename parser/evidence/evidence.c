@@ -5,7 +5,7 @@
 
 enum { REMARK_BYTES = 512 };
 /* A batch keeps the evidence of very many files, and most have little to say. */
-enum { FIRST_PAGE_BYTES = 608 };
+enum { FIRST_PAGE_BYTES = 672, USUAL_SETTINGS = 4 };
 
 struct evidence *evidence_new(const char *source)
 {
@@ -13,6 +13,7 @@ struct evidence *evidence_new(const char *source)
     struct evidence *evidence = arena_alloc(&arena, 1, sizeof *evidence);
     evidence->arena = arena;
     evidence->source = arena_copy(&evidence->arena, str_of(source));
+    LIST_START(&evidence->arena, evidence->settings, USUAL_SETTINGS);
     evidence->format = "log";
     evidence->rank = -1;
     evidence->steps = -1;

@@ -13,11 +13,12 @@ static void halve(struct series *series)
     }
 }
 
-void series_add_point(struct arena *arena, struct series *series, struct point point)
+void series_make_room(struct arena *arena, struct series *series)
 {
-    if (series->points.count == (series->is_short ? SERIES_SHORT_POINTS : SERIES_MAX_POINTS))
+    if (series_is_full(series))
         halve(series);
-    LIST_PUSH(arena, series->points, point);
+    series->points.items = list_grow(arena, series->points.items, series->points.count,
+                                     &series->points.capacity, sizeof(struct point));
 }
 
 void series_shorten(struct series *series, size_t most_points)

@@ -63,7 +63,13 @@ static inline void point_merge(struct point *into, struct point other)
 
 /* Makes it short from now on, and thins what it has to `most_points`. */
 void series_shorten(struct series *series, size_t most_points);
-void series_add_point(struct arena *arena, struct series *series, struct point point);
+
+static inline bool series_is_full(const struct series *series)
+{
+    return series->points.count == (series->is_short ? SERIES_SHORT_POINTS : SERIES_MAX_POINTS);
+}
+
+void series_make_room(struct arena *arena, struct series *series);
 
 /* Adds a reading. Byte counts must lie within SIZE_LARGEST_BYTES of zero. */
 static inline void series_add(struct arena *arena, struct series *series, struct point reading)
@@ -72,10 +78,13 @@ static inline void series_add(struct arena *arena, struct series *series, struct
     series->peak_bytes = MAX(series->peak_bytes, reading.high_bytes);
     series->last_bytes = reading.low_bytes;
     series->last_line = reading.line;
-    if (series->readings++ & (series->stride - 1))
+    if (series->readings++ & (series->stride - 1)) {
         point_merge(LIST_LAST(series->points), reading);
-    else
-        series_add_point(arena, series, reading);
+        return;
+    }
+    if (series_is_full(series) || series->points.count == series->points.capacity)
+        series_make_room(arena, series);
+    series->points.items[series->points.count++] = reading;
 }
 
 #endif

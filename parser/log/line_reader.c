@@ -9,13 +9,13 @@
 enum { MISSES_TO_TRUST = 8 };
 
 void line_reader_open(struct line_reader *reader, const struct rules *rules,
-                      struct log_cache *cache, struct evidence *evidence)
+                      struct log_cache *cache, struct arena_room *room, struct evidence *evidence)
 {
     struct arena *scratch = &reader->scratch;
     *reader = (struct line_reader){.rules = rules,
                                    .evidence = evidence,
                                    .cache = cache,
-                                   .scratch = cache->scratch,
+                                   .scratch = arena_within(room),
                                    .window.found = cache->found,
                                    .triggers = &cache->triggers,
                                    .window.triggers = &cache->triggers,
@@ -49,7 +49,10 @@ void line_reader_close(struct line_reader *reader)
         evidence->kind = SOURCE_MONITOR;
     free(reader->line_hits.items);
     free(reader->window.spare.items);
-    log_cache_keep(reader->cache, reader->scratch, reader->window.found);
+    struct triggers_found *lists = &reader->cache->found;
+    *lists = reader->window.found;
+    lists->hits.count = lists->lines.count = lists->newlines = 0;
+    arena_free(&reader->scratch);
 }
 
 static void add_setting(struct line_reader *reader, const struct known_setting *setting,

@@ -32,7 +32,7 @@ struct line_reader {
 };
 
 void line_reader_open(struct line_reader *reader, const struct rules *rules,
-                      struct log_cache *cache, struct evidence *evidence);
+                      struct log_cache *cache, struct arena_room *room, struct evidence *evidence);
 void line_reader_close(struct line_reader *reader);
 
 struct picked_line {

@@ -5,8 +5,6 @@
 
 #include "parser/log/dialect_reader.h"
 
-enum { SCRATCH_BYTES = 32 * 1024 }; /* enough for most small logs */
-
 static pthread_key_t cache_key;
 
 static void free_cache(void *pointer)
@@ -17,7 +15,7 @@ static void free_cache(void *pointer)
     block_worker_free(cache->worker);
     free(cache->found.hits.items);
     free(cache->found.lines.items);
-    arena_free(&cache->scratch);
+
     arena_free(&cache->arena);
     free(cache);
 }
@@ -32,7 +30,7 @@ static struct log_cache *new_cache(const struct rules *rules)
 {
     struct log_cache *cache = xcalloc(1, sizeof *cache);
     cache->rules_edition = rules->edition;
-    cache->scratch = arena_starting_at(SCRATCH_BYTES);
+
     triggers_build(&cache->triggers, &cache->arena, rules);
     dialects_add_triggers(&cache->triggers, &cache->arena);
     cache->worker = block_worker_new(&cache->triggers);
@@ -56,12 +54,4 @@ void log_cache_put_back(struct log_cache *cache)
 {
     if (pthread_setspecific(cache_key, cache) != 0)
         free_cache(cache);
-}
-
-void log_cache_keep(struct log_cache *cache, struct arena scratch, struct triggers_found found)
-{
-    arena_empty(&scratch);
-    found.hits.count = found.lines.count = found.newlines = 0;
-    cache->scratch = scratch;
-    cache->found = found;
 }

@@ -14,15 +14,12 @@ struct log_cache {
     struct block_worker *worker;
     struct recipes recipes; /* of logs of one block */
     struct dial_memory dials;
-    /* Empty room, which a reader takes and gives back. */
-    struct arena scratch;
-    struct triggers_found found;
+    struct triggers_found found; /* empty lists, which a reader takes and gives back */
 };
 
 /* The calling thread's, or a new one. It is lost if memory runs out before it is put back, and
  * freed when the thread ends. */
 struct log_cache *log_cache_take(const struct rules *rules);
 void log_cache_put_back(struct log_cache *cache);
-void log_cache_keep(struct log_cache *cache, struct arena scratch, struct triggers_found found);
 
 #endif

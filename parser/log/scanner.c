@@ -199,7 +199,8 @@ void log_scan(const struct rules *rules, struct stream *stream, bool reads_dials
     struct log_cache *cache = log_cache_take(rules);
     struct scanner scanner = {.find_templates = templates_fastest(),
                               .dials = reads_dials ? &cache->dials : NULL};
-    line_reader_open(&scanner.reader, rules, cache, evidence);
+    struct arena_room room;
+    line_reader_open(&scanner.reader, rules, cache, &room, evidence);
     blocks_read(stream, cache->worker, read_block, &scanner);
     line_reader_close(&scanner.reader);
     log_cache_put_back(cache);

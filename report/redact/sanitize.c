@@ -47,10 +47,9 @@ static bool is_plainly_harmless(struct sanitizer *sanitizer, struct str text)
 }
 
 /* NULL if it stays as it is. */
-static const char *sanitized(struct sanitizer *sanitizer, const char *string, const char *key_name)
+NOT_INLINE static const char *sanitized(struct sanitizer *sanitizer, const char *string,
+                                        const char *key_name)
 {
-    if (is_plainly_harmless(sanitizer, str_of(string)))
-        return NULL;
     struct str key = str_of(key_name);
     buf_resize(&sanitizer->text, 0);
     bool has_lines = str_choice(key, "snippet|mended|diff") >= 0;
@@ -73,11 +72,13 @@ static void sanitize_tree(struct sanitizer *sanitizer, cJSON *value)
 {
     const char *text = NULL;
     if (value->string && !(value->type & cJSON_StringIsConst) &&
+        !is_plainly_harmless(sanitizer, str_of(value->string)) &&
         (text = sanitized(sanitizer, value->string, ""))) {
         cJSON_free(value->string);
         value->string = memcpy(cJSON_malloc(strlen(text) + 1), text, strlen(text) + 1);
     }
-    if (value->valuestring && (text = sanitized(sanitizer, value->valuestring, value->string)))
+    if (value->valuestring && !is_plainly_harmless(sanitizer, json_text_of(value)) &&
+        (text = sanitized(sanitizer, value->valuestring, value->string)))
         json_set_string(value, text);
     for (cJSON *item = value->type & JSON_HOLDS_ROWS ? NULL : value->child; item; item = item->next)
         if (item->valuestring || item->child || !(item->type & cJSON_StringIsConst))

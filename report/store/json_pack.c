@@ -87,7 +87,7 @@ static inline void pack_head(struct packer *packer, const cJSON *value, enum pac
 {
     bool key_lasts = key && value->type & cJSON_StringIsConst;
     size_t key_bytes = key && !key_lasts ? strlen(key) + 1 : 0;
-    size_t text_bytes = kind == PACKED_STRING ? strlen(value->valuestring) + 1 : 0;
+    size_t text_bytes = kind == PACKED_STRING ? json_text_of(value).len + 1 : 0;
     struct buf *out = packer->out;
     char *at = buf_reserve(out, 1 + (size_t)2 * LONGEST_INTEGER_BYTES + key_bytes + text_bytes);
     *at++ = (char)((int)kind | (kind >= PACKED_ARRAY && is_plain(value) ? IS_PLAIN : 0) |

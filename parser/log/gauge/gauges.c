@@ -22,13 +22,17 @@ struct gauges *gauges_new(struct arena *scratch, const struct rules *rules,
                           const struct triggers *triggers, struct evidence *evidence)
 {
     struct gauges *gauges = arena_alloc(scratch, 1, sizeof *gauges);
-    gauges->prints = (struct prints){.scratch = scratch,
-                                     .rules = rules,
-                                     .triggers = triggers,
-                                     .channels = &gauges->channels,
-                                     .swept_channels = &gauges->swept_channels};
-    gauges->channels = (struct channels){.scratch = scratch, .evidence = evidence};
-    gauges->loose.channels = gauges->swept_channels = gauges->channels;
+    struct prints *prints = &gauges->prints;
+    prints->scratch = scratch;
+    prints->rules = rules;
+    prints->triggers = triggers;
+    prints->channels = &gauges->channels;
+    prints->swept_channels = &gauges->swept_channels;
+    struct channels *all[] = {prints->channels, prints->swept_channels, &gauges->loose.channels};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        all[i]->scratch = scratch;
+        all[i]->evidence = evidence;
+    }
     gauges->swept_channels.swept = true;
     gauges->wants.figures = true;
     return gauges;

@@ -83,10 +83,8 @@ void triggers_add_dialects(struct triggers *triggers, struct arena *arena,
 void triggers_build(struct triggers *triggers, struct arena *arena, const struct rules *rules)
 {
 
-    /* Room that is never used costs nothing, unlike the copies that a growing list leaves. */
-    triggers->texts.capacity = triggers->list.capacity = USUAL_TRIGGERS;
-    triggers->texts.items = arena_take(arena, USUAL_TRIGGERS, sizeof *triggers->texts.items);
-    triggers->list.items = arena_take(arena, USUAL_TRIGGERS, sizeof *triggers->list.items);
+    LIST_START(arena, triggers->texts, USUAL_TRIGGERS);
+    LIST_START(arena, triggers->list, USUAL_TRIGGERS);
     add(triggers, arena, "images/sec", TRIGGER_COUNTER, 0);
     for (size_t i = 0; i < COUNT_OF(memory_words); i++)
         add(triggers, arena, memory_words[i], TRIGGER_MEMORY_WORD, 0);

@@ -152,7 +152,8 @@ static size_t preamble_length(struct str head)
     static struct regex preamble = {
         .pattern = "\\A(?:\\xEF\\xBB\\xBF)?(?:\\s*+(?:```|#|//|\\$ )[^\\r\\n]*+){0,3}\\s*+"};
     struct match match;
-    return regex_find(&preamble, head, 0, &match) ? match.end : 0;
+    bool has_any = head.len && !is_letter(head.ptr[0]) && !is_digit(head.ptr[0]);
+    return has_any && regex_find(&preamble, head, 0, &match) ? match.end : 0;
 }
 
 static void parse(const struct rules *rules, struct stream *stream, struct evidence *evidence)
