@@ -7,16 +7,11 @@
 /* The operation is the one in the last few frames that are not a module's call plumbing. */
 enum { OPERATION_DEPTH = 3 };
 
-static bool file_has(const char *file, const char *part)
+static bool name_matches(struct str text, const char *pattern)
 {
-    return path_has(str_of(file), part);
-}
-
-static bool name_matches(const char *name, const char *pattern)
-{
+    const char *name = text.ptr;
     if (pattern[0] != '*' && pattern[0] != name[0])
         return false;
-    struct str text = str_of(name);
     struct str core = str_of(pattern);
     bool open_start = str_starts(core, "*");
     bool open_end = str_ends(core, "*");
@@ -27,17 +22,13 @@ static bool name_matches(const char *name, const char *pattern)
     return false;
 }
 
-static bool code_has(const char *code, const char *part)
-{
-    return strstr(code, part) != NULL;
-}
-
 /* An empty list asks for nothing. */
-static bool any_matches(const char *text, struct strings list,
-                        bool (*matches)(const char *, const char *))
+static inline bool any_matches(const char *text, struct strings list,
+                               bool (*matches)(struct str, const char *))
 {
+    struct str subject = str_of(list.count ? text : NULL);
     for (size_t i = 0; i < list.count; i++)
-        if (matches(text, list.items[i]))
+        if (matches(subject, list.items[i]))
             return true;
     return list.count == 0;
 }
@@ -45,8 +36,8 @@ static bool any_matches(const char *text, struct strings list,
 bool frame_matches(const struct frame_rule *rule, const struct frame *frame)
 {
     return any_matches(frame->function, rule->functions, name_matches) &&
-           any_matches(frame->file, rule->files, file_has) &&
-           any_matches(frame->code, rule->code, code_has);
+           any_matches(frame->file, rule->files, path_has) &&
+           any_matches(frame->code, rule->code, str_has);
 }
 
 /* Whether a frame of the `outer` phase keeps its phase over an inner frame's. */
@@ -112,7 +103,7 @@ static size_t first_innermost(const struct failure *failure)
 {
     size_t index = failure->frames.count;
     for (int depth = 0; index > 0 && depth < OPERATION_DEPTH; index--)
-        depth += !file_has(failure->frames.items[index - 1].file, "torch/nn/");
+        depth += !path_has(str_of(failure->frames.items[index - 1].file), "torch/nn/");
     return index;
 }
 

@@ -51,26 +51,6 @@ static inline enum packed_kind kind_of_number(double number)
     return isfinite(number) ? PACKED_REAL : PACKED_NULL;
 }
 
-static inline enum packed_kind kind_of(const cJSON *value)
-{
-    switch (value->type & UINT8_MAX) {
-    case cJSON_Number:
-        return kind_of_number(value->valuedouble);
-    case cJSON_String:
-        return PACKED_STRING;
-    case cJSON_Array:
-        return PACKED_ARRAY;
-    case cJSON_Object:
-        return PACKED_OBJECT;
-    case cJSON_True:
-        return PACKED_TRUE;
-    case cJSON_False:
-        return PACKED_FALSE;
-    default:
-        return PACKED_NULL;
-    }
-}
-
 static bool is_plain(const cJSON *container)
 {
     if (container->type & JSON_HOLDS_ROWS)
@@ -82,8 +62,8 @@ static bool is_plain(const cJSON *container)
 }
 
 /* All but a container's items and its end. */
-static inline void pack_head(struct packer *packer, const cJSON *value, enum packed_kind kind,
-                             const char *key)
+__attribute__((always_inline)) static inline void
+pack_head(struct packer *packer, const cJSON *value, enum packed_kind kind, const char *key)
 {
     bool key_lasts = key && value->type & cJSON_StringIsConst;
     size_t key_bytes = key && !key_lasts ? strlen(key) + 1 : 0;
@@ -92,7 +72,8 @@ static inline void pack_head(struct packer *packer, const cJSON *value, enum pac
     char *at = buf_reserve(out, 1 + (size_t)2 * LONGEST_INTEGER_BYTES + key_bytes + text_bytes);
     *at++ = (char)((int)kind | (kind >= PACKED_ARRAY && is_plain(value) ? IS_PLAIN : 0) |
                    (key_bytes ? KEY_AS_TEXT : 0) | (key_lasts ? KEY_AS_DISTANCE : 0));
-    at = put_bytes(at, key, key_bytes);
+    if (key_bytes)
+        at = put_bytes(at, key, key_bytes);
     if (key_lasts) { /* constants lie close together */
         at = put_integer(at, (intptr_t)((uintptr_t)key - packer->last_key));
         packer->last_key = (uintptr_t)key;
@@ -112,7 +93,7 @@ static inline char *put_number(char *at, const cJSON *number)
     return put_bytes(at, &number->valuedouble, kind == PACKED_REAL ? sizeof(double) : 0);
 }
 
-static void pack_rows(struct buf *out, const cJSON *rows)
+NOT_INLINE static void pack_rows(struct buf *out, const cJSON *rows)
 {
     for (const cJSON *row = rows->child; row; row = row->next) {
         char *at = buf_reserve(out, 2 + (size_t)JSON_ROW_CELLS * (1 + LONGEST_INTEGER_BYTES));
@@ -126,14 +107,26 @@ static void pack_rows(struct buf *out, const cJSON *rows)
 
 static void pack_items(struct packer *packer, const cJSON *container)
 {
+    bool has_keys = container->type & cJSON_Object;
     bool holds_rows = container->type & JSON_HOLDS_ROWS;
     if (holds_rows)
         pack_rows(packer->out, container);
     for (const cJSON *item = holds_rows ? NULL : container->child; item; item = item->next) {
-        enum packed_kind kind = kind_of(item);
-        pack_head(packer, item, kind, container->type & cJSON_Object ? item->string : NULL);
-        if (kind >= PACKED_ARRAY)
+        const char *key = has_keys ? item->string : NULL;
+        if (item->type & (cJSON_Array | cJSON_Object)) {
+            pack_head(packer, item, item->type & cJSON_Array ? PACKED_ARRAY : PACKED_OBJECT, key);
             pack_items(packer, item);
+        } else if (item->type & cJSON_String) {
+            pack_head(packer, item, PACKED_STRING, key);
+        } else if (item->type & cJSON_Number) {
+            pack_head(packer, item, kind_of_number(item->valuedouble), key);
+        } else {
+            pack_head(packer, item,
+                      item->type & cJSON_True    ? PACKED_TRUE
+                      : item->type & cJSON_False ? PACKED_FALSE
+                                                 : PACKED_NULL,
+                      key);
+        }
     }
     *buf_reserve(packer->out, 1) = PACKED_END;
     packer->out->len++;

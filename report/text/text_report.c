@@ -129,6 +129,8 @@ static void write_rows(struct terminal *terminal, const struct overview *overvie
         const struct record *run = overview->rows.items[i].run;
         status_columns = MAX(status_columns, str_of(result_id(run)).len);
         cause_columns = MAX(cause_columns, MIN(columns_of(str_of(run->cause)), LONGEST_CAUSE));
+        if (run->status == STATUS_NO_OOM && !run->failed) /* and so are all the rest */
+            break;
     }
     size_t group_column = INDENT + status_columns + 2;
     size_t number_columns =

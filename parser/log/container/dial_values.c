@@ -19,9 +19,9 @@ struct reader {
     int depth;
     struct str opener; /* the key whose value is the next brace */
     struct dial_memory *memory;
-    const struct known_line *known; /* the first that is not behind it */
-    bool has_set_opener;            /* this line has */
-    bool may_tell; /* this line does, or might with other digits or below other lines */
+
+    bool has_set_opener; /* this line has */
+    bool may_tell;       /* this line does, or might with other digits or below other lines */
 };
 
 static bool is_in_key(char c)
@@ -238,7 +238,7 @@ static bool states_nothing(struct str line)
 }
 
 /* Returns whether it names a frame, whose code is on the next line. */
-static bool read_line(struct reader *reader, bool is_code)
+NOT_INLINE static bool read_line(struct reader *reader, bool is_code)
 {
     static const bool is_sign[256] = {
         ['{'] = true, ['}'] = true, ['-'] = true, [':'] = true, ['='] = true, ['.'] = true};
@@ -274,33 +274,35 @@ static bool read_line_unless_idle(struct reader *reader, uint64_t hash)
 }
 
 /* Takes the next line, and gives its template. The filter has found most already. */
-static uint64_t take_line(struct reader *reader, const struct log_block *head, struct str *rest)
+static inline uint64_t take_line(struct reader *reader, const struct log_block *head,
+                                 const struct known_line **next, struct str *rest)
 {
-    size_t offset = (size_t)(rest->ptr - head->text);
+    const struct known_line *known = *next;
     const struct known_line *end = LIST_END(head->found.lines);
-    while (reader->known < end && reader->known->offset < offset)
-        reader->known++;
-    const struct known_line *known = reader->known;
-    if (known == end || known->offset != offset || rest->ptr[known->len] != '\n') {
-        reader->line = str_cut(rest, '\n');
+    while (known < end && head->text + known->offset < rest->ptr)
+        known++;
+    *next = known;
+    if (known == end || head->text + known->offset != rest->ptr || rest->ptr[known->len] != '\n') {
+        struct str left = *rest;
+        reader->line = str_cut(&left, '\n');
+        *rest = left;
         return template_hash_of(reader->line);
     }
-    reader->line = str_slice(*rest, 0, known->len);
-    *rest = str_from(*rest, known->len + 1);
+    reader->line = (struct str){rest->ptr, known->len};
+    *rest = (struct str){rest->ptr + known->len + 1, rest->len - known->len - 1};
+    *next = known + 1;
     return known->template_hash;
 }
 
 void dial_values_read(const struct rules *rules, const struct log_block *head,
                       struct dial_memory *memory, struct evidence *evidence)
 {
-    struct reader reader = {.rules = rules,
-                            .evidence = evidence,
-                            .memory = memory,
-                            .line_number = evidence->lines,
-                            .known = head->found.lines.items};
+    struct reader reader = {
+        .rules = rules, .evidence = evidence, .memory = memory, .line_number = evidence->lines};
+    const struct known_line *known = head->found.lines.items;
     struct str rest = {head->text, head->len};
     for (bool is_code = false; rest.len;) {
-        uint64_t hash = take_line(&reader, head, &rest);
+        uint64_t hash = take_line(&reader, head, &known, &rest);
         reader.line_number++;
         if (!head->is_last && rest.len == 0)
             break;
