@@ -278,6 +278,32 @@ static void a_monitor_between_the_steps_loses_no_sample(void **state)
     buf_free(&log.text);
 }
 
+static void a_run_of_like_rows_loses_no_sample_and_hides_no_other_line(void **state)
+{
+    (void)state;
+    static const char *const line_ends[] = {"\n", "\r\n"};
+    for (size_t i = 0; i < COUNT_OF(line_ends); i++) {
+        struct log log = {0};
+        int64_t rows = 0;
+        buf_puts(&log.text, "index, memory.used [MiB]\n");
+        for (; log.text.len < LONG_BYTES; rows++) {
+            size_t used_mib = rows == 40000 ? 9999 : 1000 + random_below(&log.seed, 8000);
+            buf_printf(&log.text, "0, %zu MiB%s%s", used_mib, line_ends[i],
+                       rows % 997 ? "" : "x\n");
+        }
+        int64_t last_row = next_line_number(&log) - 1;
+        buf_puts(&log.text, CRASH);
+        struct evidence *evidence = scan(&log, 1);
+        const struct series *series = evidence->series.items[0];
+        assert_int_equal(series->readings, rows);
+        assert_int_equal(series->peak_bytes, 9999 * MIB);
+        assert_int_equal(series->last_line, last_row);
+        assert_int_equal(evidence->failures.items[0]->at.line, last_row + CRASH_LINES);
+        evidence_free(evidence);
+        buf_free(&log.text);
+    }
+}
+
 static void the_files_of_high_ranks_keep_fewer_points_and_their_peak(void **state)
 {
     (void)state;
@@ -336,6 +362,7 @@ int main(void)
         cmocka_unit_test(a_counter_may_share_every_line_with_a_sign),
         cmocka_unit_test(the_time_of_every_start_is_read),
         cmocka_unit_test(a_monitor_between_the_steps_loses_no_sample),
+        cmocka_unit_test(a_run_of_like_rows_loses_no_sample_and_hides_no_other_line),
         cmocka_unit_test(the_files_of_high_ranks_keep_fewer_points_and_their_peak),
         cmocka_unit_test(any_number_of_threads_gives_the_same_report),
     };

@@ -100,12 +100,47 @@ static void a_key_may_differ_from_an_idle_one_only_in_its_digits(void **state)
     evidence_free(evidence);
 }
 
+static void a_sign_with_other_text_reads_the_same_once_it_is_known(void **state)
+{
+    (void)state;
+    static const char *const lines[] = {
+        "Training finished\n",
+        "Training finished 646852608\n",
+        "step 7 loss 0.5 Training finished\n",
+        "allocated: 900 MiB, Training finished, allocated: 950 MiB\n",
+        "2026-03-07 20:00:42 Namespace(batch_size=8)\nstep 1 loss 0.5\n",
+        "[rank1]: Namespace(batch_size=8)\nstep 1 loss 0.5\n",
+        "print(\"Training finished\")\n"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        struct buf log = repeated("step 1 loss 0.9\n", lines[i]);
+        assert_unmoved_by(buf_str(&log), buf_str(&log));
+        buf_free(&log);
+    }
+}
+
+static void a_dial_is_read_without_its_colours_or_its_envelope(void **state)
+{
+    (void)state;
+    static const char *const logs[] = {
+        "\033[1mmax_length\033[0m: \033[32m4096\033[0m\n",
+        "{\"log\":\"args: {\\\"max_length\\\": 4096}\\n\",\"stream\":\"stdout\"}\n"};
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        struct evidence *evidence = parse_bytes(test_rules(), "log", str_of(logs[i]), SIZE_MAX);
+        assert_int_equal(evidence->dials.count, 1);
+        assert_string_equal(evidence->dials.items[0].name, "max_length");
+        assert_string_equal(evidence->dials.items[0].value, "4096");
+        evidence_free(evidence);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_log_of_the_corpus_reads_the_same_after_one_with_other_digits),
         cmocka_unit_test(a_line_may_mean_one_thing_in_one_log_and_another_in_the_next),
         cmocka_unit_test(a_key_may_differ_from_an_idle_one_only_in_its_digits),
+        cmocka_unit_test(a_sign_with_other_text_reads_the_same_once_it_is_known),
+        cmocka_unit_test(a_dial_is_read_without_its_colours_or_its_envelope),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
