@@ -192,8 +192,9 @@ static bool read_text(struct smi_cells *table, struct str text)
         (has_figure && read_process(table, text)))
         return true;
     bool has_colon = memchr(text.ptr, ':', text.len);
-    if (!has_colon && first != 'N' && last != 'A' && last != 'e' &&
-        !memchr(text.ptr, 'I', text.len))
+    bool may_open_with_no = first == 'N' && !str_starts(text, "N/");
+    bool may_be_banner = memchr(text.ptr, 'V', text.len) && memchr(text.ptr, 'S', text.len);
+    if (!has_colon && !may_open_with_no && last != 'A' && last != 'e' && !may_be_banner)
         return false;
     struct str squeezed = cell_squeeze(&room, text);
     return ((has_colon || str_is(squeezed, "N/AN/A")) && read_device(table, squeezed)) ||
