@@ -21,7 +21,6 @@ static struct arena_page *new_page(struct arena_page *previous, size_t size_byte
 static struct arena_page *new_page_with_room(struct arena *arena, size_t needed_bytes)
 {
     struct arena_page *open = arena->page;
-
     size_t size = open ? open->total_bytes / 2 : FIRST_PAGE_BYTES;
     if (open && needed_bytes >= size / 2)
         return open->previous = new_page(open->previous, needed_bytes);

@@ -58,7 +58,6 @@ NEVER_NULL PRINTF_LIKE(2, 0) char *arena_vprintf(struct arena *arena, const char
                                                  va_list arguments);
 /* Moves all of the other's blocks into it. */
 void arena_absorb(struct arena *arena, struct arena *other);
-
 void arena_free(struct arena *arena);
 
 #endif

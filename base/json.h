@@ -15,6 +15,7 @@ cJSON *json_parse(struct str text, size_t *used_bytes);
 cJSON *json_get(const cJSON *object, const char *key);
 /* NULL unless the value is a string. */
 const char *json_string(const cJSON *object, const char *key);
+/* Of a string value. One that was built need not be measured. */
 struct str json_text_of(const cJSON *string);
 /* `fallback` unless the value is a number that fits. */
 int64_t json_int(const cJSON *object, const char *key, int64_t fallback);

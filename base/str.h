@@ -89,6 +89,7 @@ static inline bool same_name(const char *a, const char *b)
     return false;
 }
 
+/* The same for str_is. */
 static inline bool str_is_name(struct str text, const char *name)
 {
     for (size_t i = 0; i < text.len; i++)

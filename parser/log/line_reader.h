@@ -6,8 +6,8 @@
 
 #include "parser/log/dialect_reader.h"
 #include "parser/log/log_cache.h"
-#include "parser/log/outcomes.h"
 #include "parser/log/scan/window.h"
+#include "parser/log/story/outcomes.h"
 
 struct line_reader {
     const struct rules *rules;

@@ -15,7 +15,6 @@ static void free_cache(void *pointer)
     block_worker_free(cache->worker);
     free(cache->found.hits.items);
     free(cache->found.lines.items);
-
     arena_free(&cache->arena);
     free(cache);
 }
@@ -30,7 +29,6 @@ static struct log_cache *new_cache(const struct rules *rules)
 {
     struct log_cache *cache = xcalloc(1, sizeof *cache);
     cache->rules_edition = rules->edition;
-
     triggers_build(&cache->triggers, &cache->arena, rules);
     dialects_add_triggers(&cache->triggers, &cache->arena);
     cache->worker = block_worker_new(&cache->triggers);

@@ -72,8 +72,7 @@ pack_head(struct packer *packer, const cJSON *value, enum packed_kind kind, cons
     char *at = buf_reserve(out, 1 + (size_t)2 * LONGEST_INTEGER_BYTES + key_bytes + text_bytes);
     *at++ = (char)((int)kind | (kind >= PACKED_ARRAY && is_plain(value) ? IS_PLAIN : 0) |
                    (key_bytes ? KEY_AS_TEXT : 0) | (key_lasts ? KEY_AS_DISTANCE : 0));
-    if (key_bytes)
-        at = put_bytes(at, key, key_bytes);
+    at = put_bytes(at, key, key_bytes);
     if (key_lasts) { /* constants lie close together */
         at = put_integer(at, (intptr_t)((uintptr_t)key - packer->last_key));
         packer->last_key = (uintptr_t)key;
@@ -105,40 +104,40 @@ NOT_INLINE static void pack_rows(struct buf *out, const cJSON *rows)
     }
 }
 
-static void pack_items(struct packer *packer, const cJSON *container)
+static void pack_container(struct packer *packer, const cJSON *container, const char *key);
+
+/* A call for each kind, which the compiler then cuts down to what that needs. */
+static inline void pack_item(struct packer *packer, const cJSON *item, const char *key)
+{
+    if (item->type & (cJSON_Array | cJSON_Object))
+        pack_container(packer, item, key);
+    else if (item->type & cJSON_String)
+        pack_head(packer, item, PACKED_STRING, key);
+    else if (item->type & cJSON_Number)
+        pack_head(packer, item, kind_of_number(item->valuedouble), key);
+    else if (item->type & (cJSON_True | cJSON_False))
+        pack_head(packer, item, item->type & cJSON_True ? PACKED_TRUE : PACKED_FALSE, key);
+    else
+        pack_head(packer, item, PACKED_NULL, key);
+}
+
+static void pack_container(struct packer *packer, const cJSON *container, const char *key)
 {
     bool has_keys = container->type & cJSON_Object;
-    bool holds_rows = container->type & JSON_HOLDS_ROWS;
-    if (holds_rows)
+    pack_head(packer, container, has_keys ? PACKED_OBJECT : PACKED_ARRAY, key);
+    if (container->type & JSON_HOLDS_ROWS)
         pack_rows(packer->out, container);
-    for (const cJSON *item = holds_rows ? NULL : container->child; item; item = item->next) {
-        const char *key = has_keys ? item->string : NULL;
-        if (item->type & (cJSON_Array | cJSON_Object)) {
-            pack_head(packer, item, item->type & cJSON_Array ? PACKED_ARRAY : PACKED_OBJECT, key);
-            pack_items(packer, item);
-        } else if (item->type & cJSON_String) {
-            pack_head(packer, item, PACKED_STRING, key);
-        } else if (item->type & cJSON_Number) {
-            pack_head(packer, item, kind_of_number(item->valuedouble), key);
-        } else {
-            pack_head(packer, item,
-                      item->type & cJSON_True    ? PACKED_TRUE
-                      : item->type & cJSON_False ? PACKED_FALSE
-                                                 : PACKED_NULL,
-                      key);
-        }
-    }
+    else
+        for (const cJSON *item = container->child; item; item = item->next)
+            pack_item(packer, item, has_keys ? item->string : NULL);
     *buf_reserve(packer->out, 1) = PACKED_END;
     packer->out->len++;
 }
 
 void json_pack(struct buf *out, const cJSON *value)
 {
-    /* As the only item of a list, whose end is then taken off. */
-    cJSON lone = value ? *value : (cJSON){0};
-    lone.next = NULL;
-    pack_items(&(struct packer){.out = out}, &(cJSON){.type = cJSON_Array, .child = &lone});
-    buf_resize(out, out->len - 1);
+    pack_item(&(struct packer){.out = out}, value ? value : &(cJSON){0}, NULL);
+    buf_resize(out, out->len);
 }
 
 struct packed_item json_unpack_next(struct packed_cursor *from)

@@ -19,7 +19,6 @@ struct reader {
     int depth;
     struct str opener; /* the key whose value is the next brace */
     struct dial_memory *memory;
-
     bool has_set_opener; /* this line has */
     bool may_tell;       /* this line does, or might with other digits or below other lines */
 };

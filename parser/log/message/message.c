@@ -225,8 +225,8 @@ static bool read_best(const struct message_reader *reader, const struct passage 
 
 /* Such a sign that is whole in its line needs no other, and so holds for its template in any log.
  */
-static bool read_lone_sign(const struct message_reader *reader, const struct hit *hit,
-                           struct str line, struct message *message)
+NOT_INLINE static bool read_lone_sign(const struct message_reader *reader, const struct hit *hit,
+                                      struct str line, struct message *message)
 {
     struct candidate candidates[MOST_CANDIDATES];
     size_t start = (size_t)(line.ptr - reader->text.ptr);
@@ -240,13 +240,9 @@ static bool read_lone_sign(const struct message_reader *reader, const struct hit
     return read_best(&alone, &passage, line, candidates, count, message);
 }
 
-bool message_read(const struct message_reader *reader, const struct hit *hit,
-                  struct message *message)
+NOT_INLINE static bool read_among_lines(const struct message_reader *reader, const struct hit *hit,
+                                        struct str line, struct message *message)
 {
-    struct str line = line_around(reader->text, hit->offset);
-    message->is_of_one_line = read_lone_sign(reader, hit, line, message);
-    if (message->is_of_one_line)
-        return true;
     struct candidate candidates[MOST_CANDIDATES];
     size_t count = gather_candidates(reader, hit, hit->offset + NEARBY_BYTES, candidates);
     if (reader->misses && are_known_absent(reader, hit, candidates, count))
@@ -254,4 +250,12 @@ bool message_read(const struct message_reader *reader, const struct hit *hit,
     struct passage passage;
     passage_build(&passage, reader->text, hit->offset, are_brief_signs(candidates, count));
     return read_best(reader, &passage, line, candidates, count, message);
+}
+
+bool message_read(const struct message_reader *reader, const struct hit *hit,
+                  struct message *message)
+{
+    struct str line = line_around(reader->text, hit->offset);
+    message->is_of_one_line = read_lone_sign(reader, hit, line, message);
+    return message->is_of_one_line || read_among_lines(reader, hit, line, message);
 }

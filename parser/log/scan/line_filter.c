@@ -7,7 +7,7 @@
 enum {
     TEMPLATE_BITS = 15,
     MOST_KEPT_HITS = 32768,
-    ROUND_BYTES = 4096,
+    ROUND_BYTES = 2048,
     MOST_LISTED_LINES = 32768, /* past that, no idle ones */
     /* Where hardly a line repeats, the next blocks are simply searched. */
     LEAST_SPARED_SHARE = 8,

@@ -82,7 +82,6 @@ void triggers_add_dialects(struct triggers *triggers, struct arena *arena,
 
 void triggers_build(struct triggers *triggers, struct arena *arena, const struct rules *rules)
 {
-
     LIST_START(arena, triggers->texts, USUAL_TRIGGERS);
     LIST_START(arena, triggers->list, USUAL_TRIGGERS);
     add(triggers, arena, "images/sec", TRIGGER_COUNTER, 0);

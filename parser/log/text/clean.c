@@ -177,10 +177,10 @@ static inline size_t short_sequence_length(const char *text)
 {
     lanes bytes = lanes_load(text);
     size_t end = (size_t)__builtin_ctz(~(lanes_mask((lanes)((bytes & 0xF0) == '0')) | 3));
-    return text[0] == '\033' && text[1] == '[' && end < sizeof bytes && is_letter(text[end]) &&
-                   !(end == 3 && text[2] == '8')
-               ? end + 1
-               : 0;
+    bool is_plain =
+        text[0] == '\033' && text[1] == '[' && end < sizeof bytes && is_letter(text[end]);
+    bool may_be_jenkins = end == strlen("\033[8") && text[2] == '8';
+    return is_plain && !may_be_jenkins ? end + 1 : 0;
 }
 
 static inline uint64_t suspects_in_stride(const char *text)
@@ -259,10 +259,10 @@ size_t clean_records(struct cleaner *cleaner, char *text, size_t len)
     struct str all = {text, len};
     if (len == 0)
         return 0;
-    /* Without an escape there can only be journald's records, and then the first line is one. */
+    /* Without an escape there can only be journald's records, which fill a log from end to end. */
+    enum { SAMPLE_BYTES = 16 * 1024 };
     bool has_escapes = memchr(text, '\\', len);
-    struct str sample =
-        has_escapes ? all : str_slice(all, 0, text[0] == '{' ? line_end(all, 0) : 0);
+    struct str sample = has_escapes ? all : str_slice(all, 0, text[0] == '{' ? SAMPLE_BYTES : 0);
     bool has_envelopes = memchr(sample.ptr, '"', sample.len) &&
                          (regex_test(&journal, sample) || regex_test(&docker, sample));
     return has_escapes || has_envelopes ? unwrap_json(cleaner, text, len, has_envelopes) : len;

@@ -1,4 +1,4 @@
-#include "parser/log/attempts.h"
+#include "parser/log/story/attempts.h"
 
 #include "base/text.h"
 #include "parser/log/progress/restart.h"
@@ -259,7 +259,7 @@ void attempts_add_setting(struct attempts *attempts, const struct setting_rule *
     bool resumes = same_name(name, "resumed");
     if (earlier && !resumes && !rule->at_start && !attempts->suspicion.line &&
         str_is(value, earlier->value))
-        return; /* as a library's name does, in line after line */
+        return; /* a library may name itself in every line */
     if ((resumes || (earlier && rule->at_start)) && has_begun(attempts) &&
         !attempts->repeats_settings) {
         suspect(attempts, OPENING_RUN, line);

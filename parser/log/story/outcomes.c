@@ -1,4 +1,4 @@
-#include "parser/log/outcomes.h"
+#include "parser/log/story/outcomes.h"
 
 #include "parser/log/message/failure_merge.h"
 #include "parser/log/message/traceback.h"

@@ -1,10 +1,10 @@
 /* Turns a log's messages into its failures: one record however often a failure is printed, and
  * what followed it. */
-#ifndef WHYOOM_PARSER_LOG_OUTCOMES_H
-#define WHYOOM_PARSER_LOG_OUTCOMES_H
+#ifndef WHYOOM_PARSER_LOG_STORY_OUTCOMES_H
+#define WHYOOM_PARSER_LOG_STORY_OUTCOMES_H
 
-#include "parser/log/attempts.h"
 #include "parser/log/message/message.h"
+#include "parser/log/story/attempts.h"
 
 struct outcomes {
     struct evidence *evidence;

@@ -2,8 +2,8 @@
  *
  * A sign of a new attempt is only a suspicion: a slow rank repeats the banner, and a loop may print
  * its settings. What comes next decides. If the same counter moves on, the sign is forgotten. */
-#ifndef WHYOOM_PARSER_LOG_ATTEMPTS_H
-#define WHYOOM_PARSER_LOG_ATTEMPTS_H
+#ifndef WHYOOM_PARSER_LOG_STORY_ATTEMPTS_H
+#define WHYOOM_PARSER_LOG_STORY_ATTEMPTS_H
 
 #include "parser/log/gauge/gauges.h"
 #include "parser/log/progress/progress.h"
