@@ -27,7 +27,7 @@ bool curve_ends(struct str text, double *from, double *to);
 double curve_at(double value, double from, double to);
 /* The product of the curves; 1 if there are none. */
 double facts_strength(const struct facts *facts, const char *curves);
-/* NULL if the template quotes a fact that is not known. */
+/* NULL if the template quotes a fact that is not known; the template itself if it quotes none. */
 const char *facts_fill(const struct facts *facts, const char *template);
 /* The first choice that holds and can be filled, filled; its text is NULL if there is none. */
 struct choice facts_choose(const struct facts *facts, struct choices choices);

@@ -25,17 +25,29 @@ uint64_t template_mix(uint64_t hash, uint64_t word)
     return mix(hash, word, SECOND_MULTIPLIER);
 }
 
+/* Put together in registers: a vector that is loaded from bytes just copied has to wait for them.
+ */
+static inline lanes lanes_of_short(struct str text)
+{
+    typedef uint64_t halves __attribute__((vector_size(sizeof(lanes))));
+    uint64_t first = 0;
+    uint64_t last = 0;
+    if (text.len >= sizeof first) {
+        memcpy(&first, text.ptr, sizeof first);
+        memcpy(&last, text.ptr + text.len - sizeof last, sizeof last);
+    }
+    for (size_t i = 0; text.len < sizeof first && i < text.len; i++)
+        first = first << 8 | (uint8_t)text.ptr[i];
+    return (lanes)(halves){first, last};
+}
+
 uint64_t template_hash_of(struct str text)
 {
     uint64_t state[2] = {1, text.len};
-    lanes last = {0};
-    for (size_t at = 0; at + sizeof last < text.len; at += sizeof last)
+    for (size_t at = 0; at + sizeof(lanes) < text.len; at += sizeof(lanes))
         absorb_lanes(state, lanes_load(text.ptr + at));
-    if (text.len >= sizeof last)
-        last = lanes_load(text.ptr + text.len - sizeof last);
-    else
-        memcpy(&last, text.ptr, text.len);
-    absorb_lanes(state, last);
+    absorb_lanes(state, text.len >= sizeof(lanes) ? lanes_load(text.ptr + text.len - sizeof(lanes))
+                                                  : lanes_of_short(text));
     return mix(state[0], state[1], FIRST_MULTIPLIER);
 }
 
