@@ -6,7 +6,8 @@
 #include "parser/evidence/evidence.h"
 
 /* Colour codes, NULs and no-break spaces are gone, JSON and XML escapes are undone, and CR ends a
- * line as LF does. Empty lines are not passed on. The slices are borrowed. */
+ * line as LF does. Empty lines are not passed on. The slices are borrowed, and 32 bytes past them
+ * may be read. */
 struct line {
     struct str raw;         /* with the prefixes of CI, launchers and loggers */
     struct str text;        /* without them, indentation kept; a leading date may go with them */

@@ -5,6 +5,9 @@
 #include "base/alloc.h"
 #include "base/lanes.h"
 
+/* Two bytes past a stretch show whether a rule begins at its end. */
+enum { VIEW_BYTES = 2 * sizeof(lanes), STRETCH_BYTES = VIEW_BYTES - 2 };
+
 static char last_of(const struct cell *cell)
 {
     return (char)(cell->len ? cell->text[cell->len - 1] : ' ');
@@ -25,9 +28,9 @@ static inline void append_gap(struct cell *cell, char gap)
         append(cell, gap);
 }
 
-static inline bool is_ruling(char c)
+static inline uint64_t lowest_bits(size_t count)
 {
-    return c == '-' || c == '=' || c == '+';
+    return (UINT64_C(1) << count) - 1;
 }
 
 static inline lanes spaces_in(lanes bytes)
@@ -40,25 +43,23 @@ static inline lanes rulings_in(lanes bytes)
     return (lanes)((bytes == '-') | (bytes == '=') | (bytes == '+'));
 }
 
-/* Spaces, or a rule. That is three in a row, since names hold single and double dashes. */
-static inline size_t gap_length(struct str text)
+/* Each is a bit for every byte of a stretch of the text. */
+struct marks {
+    uint64_t blanks, spaces, rulings, bars;
+};
+
+static inline struct marks marks_of(struct str text)
 {
-    enum { RULE_BYTES = 3 };
-    bool of_spaces = is_space(text.ptr[0]);
-    if (!of_spaces && !is_ruling(text.ptr[0]))
-        return 0;
-    size_t len = 0;
-    for (; len + sizeof(lanes) <= text.len; len += sizeof(lanes)) {
-        lanes bytes = lanes_load(text.ptr + len);
-        lanes others = ~(of_spaces ? spaces_in(bytes) : rulings_in(bytes));
-        if (lanes_any(others)) {
-            len += lanes_first(others);
-            return of_spaces || len >= RULE_BYTES ? len : 0;
-        }
+    struct marks marks = {0};
+    for (size_t at = 0; at < VIEW_BYTES; at += sizeof(lanes)) {
+        lanes bytes = lanes_load(text.ptr + at);
+        marks.blanks |= (uint64_t)lanes_mask((lanes)(bytes == ' ')) << at;
+        marks.spaces |= (uint64_t)lanes_mask(spaces_in(bytes)) << at;
+        marks.rulings |= (uint64_t)lanes_mask(rulings_in(bytes)) << at;
+        marks.bars |= (uint64_t)lanes_mask((lanes)(bytes == '|')) << at;
     }
-    while (len < text.len && (of_spaces ? is_space(text.ptr[len]) : is_ruling(text.ptr[len])))
-        len++;
-    return of_spaces || len >= RULE_BYTES ? len : 0;
+    marks.rulings &= lowest_bits(MIN(text.len, VIEW_BYTES));
+    return marks;
 }
 
 struct str cutter_begin_line(struct cutter *cutter, struct str text)
@@ -80,21 +81,39 @@ void cutter_end_line(struct cutter *cutter, size_t width)
     cutter->mark = width == cutter->widest_line ? '\n' : '\r';
 }
 
-/* Appends the first byte, and up to 15 more that hold no gap but a lone space between two words.
- * Returns how many. */
-static inline size_t append_words(struct cell *cell, struct str text)
+static inline void append_words(struct cell *cell, const char *words, size_t len)
 {
-    if (text.len < sizeof(lanes) || cell->len + sizeof(lanes) > CELL_BYTES) {
-        append(cell, text.ptr[0]);
-        return 1;
+    if (cell->len + VIEW_BYTES > CELL_BYTES) {
+        for (size_t i = 0; i < len; i++)
+            append(cell, words[i]);
+        return;
     }
-    lanes bytes = lanes_load(text.ptr);
-    uint32_t stops = lanes_mask(spaces_in(bytes) | rulings_in(bytes) | (lanes)(bytes == '|')) |
-                     1U << sizeof bytes;
-    uint32_t lone_spaces = lanes_mask((lanes)(bytes == ' ')) & ~(stops >> 1);
-    size_t len = (size_t)__builtin_ctz(stops & ~lone_spaces & ~1U);
-    memcpy(cell->text + cell->len, &bytes, sizeof bytes);
+    memcpy(cell->text + cell->len, words, VIEW_BYTES);
     cell->len += len;
+}
+
+/* Takes the text up to a bar, or a stretch of it, and returns how much. All its words are found at
+ * once, so that none waits for the length of the one before. */
+static inline size_t append_stretch(struct cell *cell, struct str text, bool *is_in_rule)
+{
+    struct marks marks = marks_of(text);
+    size_t len = (size_t)__builtin_ctzll(marks.bars | UINT64_C(1) << MIN(text.len, STRETCH_BYTES));
+    /* A rule is three in a row, since names hold single and double dashes. */
+    uint64_t rules = marks.rulings & marks.rulings >> 1 & marks.rulings >> 2;
+    rules |= rules << 1 | rules << 2 | (*is_in_rule ? marks.rulings & ~(marks.rulings + 1) : 0);
+    *is_in_rule = rules >> (STRETCH_BYTES - 1) & 1;
+    uint64_t words = ~(marks.spaces | rules) & lowest_bits(len);
+    words |= marks.blanks & words << 1 & words >> 1;
+    if (len && !(words & 1))
+        append_gap(cell, ' ');
+    for (uint64_t starts = words & ~(words << 1), ends = ~words & words << 1; starts;
+         starts &= starts - 1, ends &= ends - 1) {
+        size_t start = (size_t)__builtin_ctzll(starts);
+        size_t end = (size_t)__builtin_ctzll(ends);
+        append_words(cell, text.ptr + start, end - start);
+        if (end < len)
+            append(cell, ' ');
+    }
     return len;
 }
 
@@ -105,12 +124,8 @@ bool cutter_next(struct cutter *cutter, struct str *rest, struct cell *cell)
         cutter->mark = 0;
     }
     struct str text = *rest;
-    while (text.len && text.ptr[0] != '|') {
-        size_t len = gap_length(text);
-        if (len)
-            append_gap(&cutter->open, ' ');
-        else
-            len = append_words(&cutter->open, text);
+    for (bool is_in_rule = false; text.len && text.ptr[0] != '|';) {
+        size_t len = append_stretch(&cutter->open, text, &is_in_rule);
         text = (struct str){text.ptr + len, text.len - len};
     }
     *rest = str_from(text, 1);
@@ -132,11 +147,6 @@ void cell_copy(struct cell *copy, const struct cell *cell)
     copy->len = cell->len;
 }
 
-struct str cell_text(const struct cell *cell)
-{
-    return str_trim((struct str){cell->text, cell->len});
-}
-
 struct str cell_words(struct cell *room, struct str text)
 {
     text = str_from(text, text.len - MIN(text.len, CELL_BYTES));
@@ -156,7 +166,7 @@ struct str cell_squeeze(struct cell *room, struct str text)
     for (size_t i = text.len - MIN(text.len, CELL_BYTES); i < text.len; i++) {
         char c = text.ptr[i];
         room->text[len] = c;
-        len += !is_space(c);
+        len += (uint8_t)c > ' ';
     }
     return (struct str){room->text, len};
 }

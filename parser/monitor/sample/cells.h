@@ -25,6 +25,8 @@ struct cutter {
     char mark; /* owed for the latest line break; 0: none */
 };
 
+/* Texts are parts of a `struct line`, since they are read a little past their end. */
+
 /* The line without the indentation that all share. */
 struct str cutter_begin_line(struct cutter *cutter, struct str text);
 /* Call after the last cutter_next of each line. `width` counts the prefix of the line too. */
@@ -35,7 +37,15 @@ bool cutter_next(struct cutter *cutter, struct str *rest, struct cell *cell);
 void cutter_close(struct cutter *cutter, struct cell *cell);
 
 void cell_copy(struct cell *copy, const struct cell *cell);
-struct str cell_text(const struct cell *cell);
+
+/* No gap follows another, so there is at most one at each end. */
+static inline struct str cell_text(const struct cell *cell)
+{
+    size_t from = cell->len && is_space(cell->text[0]);
+    size_t to = cell->len - (cell->len > from && is_space(cell->text[cell->len - 1]));
+    return (struct str){cell->text + from, to - from};
+}
+
 /* Part of a cell, each mark resolved the likelier way. It may lie in `room`. */
 struct str cell_words(struct cell *room, struct str text);
 /* Part of a cell without marks or spaces, as befits a number. It lies in `room`. */
