@@ -296,8 +296,11 @@ static inline uint64_t take_line(struct reader *reader, const struct log_block *
 void dial_values_read(const struct rules *rules, const struct log_block *head,
                       struct dial_memory *memory, struct evidence *evidence)
 {
-    struct reader reader = {
-        .rules = rules, .evidence = evidence, .memory = memory, .line_number = evidence->lines};
+    struct reader reader = {.rules = rules,
+                            .evidence = evidence,
+                            .memory = memory,
+                            .line_number = evidence->lines,
+                            .opener = str_of("")};
     const struct known_line *known = head->found.lines.items;
     struct str rest = {head->text, head->len};
     for (bool is_code = false; rest.len;) {
