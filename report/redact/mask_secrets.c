@@ -1,7 +1,6 @@
 #include "report/redact/mask.h"
 
 #include <pthread.h>
-#include <string.h>
 
 #include "base/search/regex.h"
 
@@ -127,32 +126,40 @@ static void index_hints(void)
     }
 }
 
-/* A bit for each rule whose hint the text may hold: one pass in place of sixty searches. */
-static unsigned candidate_rules(struct str text)
+NOT_INLINE static unsigned rules_with_hint_at(struct str rest, unsigned candidates)
+{
+    unsigned found = 0;
+    for (; candidates; candidates &= candidates - 1) {
+        const struct secret_rule *rule = &rules[__builtin_ctz(candidates)];
+        for (size_t i = 0; i < COUNT_OF(rule->hints) && rule->hints[i]; i++) {
+            struct str hint = str_of(rule->hints[i]);
+            if (str_starts_nocase(rest, hint) &&
+                !(rule->hints_end_words && rest.len > hint.len && is_letter(rest.ptr[hint.len])))
+                found |= 1U << (rule - rules);
+        }
+    }
+    return found;
+}
+
+/* A bit for each rule whose hint the text holds: one pass in place of sixty searches. */
+static unsigned hinted_rules(struct str text)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, index_hints);
-    unsigned candidates = 0;
+    unsigned found = 0;
     uint32_t bytes = 0;
     for (size_t at = 0; at < text.len; at++) {
         bytes = shift_in(bytes, text.ptr[at]);
-        candidates |= rules_by_opening[hash_opening(bytes)];
+        unsigned candidates = rules_by_opening[hash_opening(bytes)];
+        if (candidates)
+            found |= rules_with_hint_at(str_from(text, at + 1 - OPENING_BYTES), candidates);
     }
-    return candidates;
+    return found;
 }
 
 bool may_hold_secret(struct str text)
 {
-    return candidate_rules(text) != 0;
-}
-
-static bool has_hint(const struct secret_rule *rule, const char *lowered)
-{
-    for (size_t i = 0; i < COUNT_OF(rule->hints) && rule->hints[i]; i++)
-        for (const char *at = lowered; (at = strstr(at, rule->hints[i])); at++)
-            if (!rule->hints_end_words || !is_letter(at[strlen(rule->hints[i])]))
-                return true;
-    return false;
+    return hinted_rules(text) != 0;
 }
 
 static void mask_matches(struct buf *text, struct regex *regex)
@@ -169,16 +176,8 @@ static void mask_matches(struct buf *text, struct regex *regex)
 
 void mask_secrets(struct buf *text, bool is_quote)
 {
-    unsigned candidates = candidate_rules(buf_str(text));
-    if (!candidates)
-        return;
-    struct buf lowered = {0};
-    buf_add(&lowered, buf_str(text));
-    for (size_t i = 0; i < lowered.len; i++)
-        lowered.ptr[i] = to_lower(lowered.ptr[i]);
+    unsigned hinted = hinted_rules(buf_str(text));
     for (size_t r = 0; r < COUNT_OF(rules); r++)
-        if (candidates >> r & 1 && (is_quote || !rules[r].only_in_quotes) &&
-            has_hint(&rules[r], lowered.ptr))
+        if (hinted >> r & 1 && (is_quote || !rules[r].only_in_quotes))
             mask_matches(text, &rules[r].regex);
-    buf_free(&lowered);
 }
