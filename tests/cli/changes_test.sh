@@ -32,6 +32,21 @@ test_every_form_of_settings_is_compared() {
     expect_change $'rich==13.0.0\npeft==0.11.1' $'rich==14.0.0\npeft==0.12.0' '[["peft","0.11.1","0.12.0"]]'
 }
 
+test_a_carriage_return_ends_a_line_of_settings() {
+    expect_change $'fit:\r  depth: 4\r\nseed: 1' $'fit:\r  depth: 9\r\nseed: 1' '[["fit.depth","4","9"]]'
+    expect_change 'img_size=128' $'img_size=\e[1m512\e[0m\rUserWarning: slow' '[["img_size","128","512"]]'
+}
+
+test_the_advice_in_a_crash_is_no_setting() {
+    local advice='If reserved but unallocated memory is large try setting PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True to avoid fragmentation.'
+    local joint
+    for joint in $'\r' ' '; do
+        { printf '  File "t.py", line 7, in step%.0s'"$joint" {1..8} && echo "$CRASH $advice"; } |
+            "$WHYOOM" -f json >report.json
+        expect_json report.json '.runs[0].profile.settings | map(.name)' '["gpu_capacity_gib"]'
+    done
+}
+
 test_a_change_for_the_worse_comes_first_and_is_undone() {
     expect_change 'batch_size=16, img_size=128' 'batch_size=8, img_size=512' '[["img_size","128","512"],["batch_size","16","8"]]'
     expect_json report.json '.runs[0].diagnosis | [.cause_reason, .remedies[0].title]' \

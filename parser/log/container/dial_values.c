@@ -202,7 +202,7 @@ static void read_flag(struct reader *reader, size_t at)
         return;
     while (rest.len && (is_quote(rest.ptr[0]) || rest.ptr[0] == ',' || rest.ptr[0] == ' '))
         rest = str_from(rest, 1);
-    bool is_bare = rest.len == 0 || strchr("-\\]\r", rest.ptr[0]);
+    bool is_bare = rest.len == 0 || strchr("-\\]", rest.ptr[0]);
     offer(reader, key, is_bare ? (struct str){NULL, 0} : value_at(rest));
 }
 
@@ -242,7 +242,8 @@ NOT_INLINE static bool read_line(struct reader *reader, bool is_code)
     static const bool is_sign[256] = {
         ['{'] = true, ['}'] = true, ['-'] = true, [':'] = true, ['='] = true, ['.'] = true};
     struct str line = reader->line;
-    bool is_dump = line.len > 2 * (size_t)MOST_VALUE_BYTES && str_count(line, ',') > MOST_GROUPS;
+    bool is_dump = line.len > 2 * (size_t)MOST_VALUE_BYTES && str_count(line, ',') > MOST_GROUPS &&
+                   !str_has(line, "out of memory");
     if (is_dump || !(is_code || states_nothing(line))) {
         if (line.len && !is_space(line.ptr[0]))
             close_groups_from(reader, 0);
@@ -274,23 +275,18 @@ static bool read_line_unless_idle(struct reader *reader, uint64_t hash)
 
 /* Takes the next line, and gives its template. The filter has found most already. */
 static inline uint64_t take_line(struct reader *reader, const struct log_block *head,
-                                 const struct known_line **next, struct str *rest)
+                                 const struct known_line **next, size_t start)
 {
-    const struct known_line *known = *next;
     const struct known_line *end = LIST_END(head->found.lines);
-    while (known < end && head->text + known->offset < rest->ptr)
-        known++;
-    *next = known;
-    if (known == end || head->text + known->offset != rest->ptr || rest->ptr[known->len] != '\n') {
-        struct str left = *rest;
-        reader->line = str_cut(&left, '\n');
-        *rest = left;
-        return template_hash_of(reader->line);
+    while (*next < end && (*next)->offset < start)
+        ++*next;
+    if (*next < end && (*next)->offset == start) {
+        reader->line = (struct str){head->text + start, (*next)->len};
+        return (*next)++->template_hash;
     }
-    reader->line = (struct str){rest->ptr, known->len};
-    *rest = (struct str){rest->ptr + known->len + 1, rest->len - known->len - 1};
-    *next = known + 1;
-    return known->template_hash;
+    struct str text = {head->text, head->len};
+    reader->line = str_slice(text, start, line_end(text, start));
+    return template_hash_of(reader->line);
 }
 
 void dial_values_read(const struct rules *rules, const struct log_block *head,
@@ -299,18 +295,21 @@ void dial_values_read(const struct rules *rules, const struct log_block *head,
     struct reader reader = {.rules = rules,
                             .evidence = evidence,
                             .memory = memory,
-                            .line_number = evidence->lines,
+                            .line_number = evidence->lines + 1,
                             .opener = str_of("")};
     const struct known_line *known = head->found.lines.items;
-    struct str rest = {head->text, head->len};
-    for (bool is_code = false; rest.len;) {
-        uint64_t hash = take_line(&reader, head, &known, &rest);
-        reader.line_number++;
-        if (!head->is_last && rest.len == 0)
-            break;
-        is_code = is_code || reader.depth > 0 || reader.line.len > TEMPLATE_LONGEST_BYTES
-                      ? read_line(&reader, is_code)
-                      : read_line_unless_idle(&reader, hash);
+    bool is_code = false;
+    for (size_t at = 0; at < head->len;) {
+        if (is_line_break(head->text[at])) {
+            reader.line_number += head->text[at++] == '\n';
+            continue;
+        }
+        uint64_t hash = take_line(&reader, head, &known, at);
+        at += reader.line.len;
+        if (at < head->len || head->is_last)
+            is_code = is_code || reader.depth > 0 || reader.line.len > TEMPLATE_LONGEST_BYTES
+                          ? read_line(&reader, is_code)
+                          : read_line_unless_idle(&reader, hash);
     }
     evidence->dials_end_line = head->is_last ? INT64_MAX : reader.line_number;
 }
