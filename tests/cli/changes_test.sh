@@ -29,6 +29,7 @@ test_every_form_of_settings_is_compared() {
     expect_change $'fit:\n  depth: 4\neval:\n  depth: 2' $'fit:\n  depth: 4\neval:\n  depth: 9' '[["eval.depth","2","9"]]'
     expect_change "{'zero_optimization': {'stage': 3}, 'stage': 1}" "{'zero_optimization': {'stage': 1}, 'stage': 2}" '[["zero_optimization.stage","3","1"]]'
     expect_change '[INFO] Sequence length:  512' '[INFO] Sequence length:  2048' '[["Sequence length","512","2048"]]'
+    expect_change '2026-03-02T09:14:07.1234567Z Sequence length: 512' '2026-03-03 10:00:01 Sequence length: 2048' '[["Sequence length","512","2048"]]'
     expect_change $'rich==13.0.0\npeft==0.11.1' $'rich==14.0.0\npeft==0.12.0' '[["peft","0.11.1","0.12.0"]]'
 }
 

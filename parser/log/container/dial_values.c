@@ -1,5 +1,6 @@
 #include "parser/log/container/dial_values.h"
 
+#include "parser/log/text/prefix.h"
 #include "parser/log/text/template.h"
 #include "rules/loader/dials.h"
 
@@ -150,9 +151,13 @@ static struct str phrase_before(struct str line, size_t end)
     while (start > 0 && end - start < MOST_KEY_BYTES &&
            (is_letter(line.ptr[start - 1]) || strchr(" ()", line.ptr[start - 1])))
         start--;
-    struct str phrase = str_trim(str_slice(line, start, end));
     bool begins = start == 0 || (strchr("]>-|*", line.ptr[start - 1]) && line.ptr[start] == ' ');
-    return begins && str_has(phrase, " ") && str_count(phrase, ' ') < 5 &&
+    if (!begins) {
+        size_t prefix_bytes = line.len - prefix_peel(line).text.len;
+        start = prefix_bytes >= start ? prefix_bytes : end;
+    }
+    struct str phrase = str_trim(str_slice(line, start, end));
+    return str_has(phrase, " ") && str_count(phrase, ' ') < 5 &&
                    str_count(phrase, '(') == str_count(phrase, ')')
                ? phrase
                : str_of("");
