@@ -25,18 +25,14 @@ LIBRARIES := libpcre2-8:libpcre2-dev libcjson:libcjson-dev zlib:zlib1g-dev \
 	libarchive:libarchive-dev yaml-0.1:libyaml-dev
 # ISA-L inflates gzip faster than zlib. `make ISAL=` builds without it.
 ISAL ?= $(shell $(PKG_CONFIG) --exists libisal 2>/dev/null && echo libisal)
-# A shared libarchive is opened when an archive comes. `make LATE_LIBARCHIVE=` links it as usual.
-LATE_LIBARCHIVE ?= $(notdir $(wildcard \
-	$(shell $(PKG_CONFIG) --variable=libdir libarchive 2>/dev/null)/libarchive.so.13))
 MODULES = $(foreach pair,$(LIBRARIES),$(firstword $(subst :, ,$(pair)))) $(ISAL)
 
 FOR_MACOS = $(findstring -apple-,$(shell $(CC) -dumpmachine))
-SYSTEM_LIBS = -lm $(if $(FOR_MACOS),-liconv) $(if $(LATE_LIBARCHIVE),-ldl)
+SYSTEM_LIBS = -lm $(if $(FOR_MACOS),-liconv)
 
 # Asked once, but not before first use: `make setup all` installs the libraries on its way.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\
-	$(shell $(PKG_CONFIG) --cflags $(MODULES))) $(if $(ISAL),-DWHYOOM_ISAL) \
-	$(LATE_LIBARCHIVE:%=-DWHYOOM_LIBARCHIVE='"%"'))$(LIBRARY_CFLAGS)
+	$(shell $(PKG_CONFIG) --cflags $(MODULES))) $(if $(ISAL),-DWHYOOM_ISAL))$(LIBRARY_CFLAGS)
 override CPPFLAGS += -I. -D_XOPEN_SOURCE=700 -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 \
 	-DWHYOOM_VERSION='"$(VERSION)"' $(LIBRARY_CFLAGS)
 # A fused multiply-add rounds otherwise, and a report must not depend on the processor.

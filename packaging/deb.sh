@@ -22,8 +22,6 @@ cp -R README.md docs "$root/usr/share/doc/whyoom/"
 : >"$work/debian/control" # dpkg-shlibdeps insists on one
 linked=$(cd "$work" && dpkg-shlibdeps -O debian/whyoom/usr/bin/whyoom)
 depends=${linked#shlibs:Depends=}
-# It may be opened only when an archive comes, which dpkg-shlibdeps cannot see.
-case $depends in *libarchive*) ;; *) depends="$depends, libarchive13 (>= 3.4)" ;; esac
 
 size_kib=$(du -sk "$root" | cut -f1)
 mkdir "$root/DEBIAN"

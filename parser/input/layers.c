@@ -1,6 +1,5 @@
 /* Takes one wrapping off an input, and starts over with what is inside. */
 #include "parser/input/bytes/gzip.h"
-#include "parser/input/bytes/libarchive.h"
 #include "parser/input/bytes/limits.h"
 #include "parser/input/item.h"
 
@@ -23,11 +22,6 @@ void read_layers(const struct item *item, struct stream *stream)
     }
     if (magic == MAGIC_BINARY) {
         found_nothing_to_read(item);
-        return;
-    }
-    const char *fault = magic == MAGIC_GZIP ? NULL : libarchive_load();
-    if (fault) {
-        found_unreadable(item, fault);
         return;
     }
     struct item inside = *item;

@@ -24,18 +24,6 @@ test_nested_archives_are_read_from_a_file_and_from_a_pipe() {
     expect_crashes 'stdin/b.log:4'
 }
 
-test_a_libarchive_that_cannot_be_loaded_costs_only_the_archives() {
-    ! ldd "$WHYOOM" | grep -q 'libarchive\|not a dynamic' || return 0 # it is linked as usual
-    put crash a.log
-    zip -q b.zip a.log
-    gzip <a.log >c.log.gz
-    mkdir lib
-    : >lib/libarchive.so.13
-    LD_LIBRARY_PATH=lib report 2 a.log b.zip c.log.gz
-    expect_crashes 'a.log:4 c.log.gz:4'
-    expect_problem b.zip 'libarchive cannot be loaded'
-}
-
 test_a_zip_written_as_a_stream_is_read_by_its_index() {
     put crash a.log b.log
     zip -q -0 inner.zip a.log

@@ -1,5 +1,7 @@
 #include "parser/input/bytes/unpacker.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +9,6 @@
 
 #include "base/size.h"
 #include "parser/input/bytes/budget.h"
-#include "parser/input/bytes/libarchive.h"
 
 enum {
     BLOCK_BYTES = 64 * 1024,
@@ -75,7 +76,7 @@ static const char *reason(const struct unpacker *unpacker)
 {
     if (unpacker->source && unpacker->source_ended && unpacker->source->error[0])
         return unpacker->source->error;
-    const char *text = LIBARCHIVE(archive_error_string)(unpacker->archive);
+    const char *text = archive_error_string(unpacker->archive);
     return text ? text : "truncated or damaged";
 }
 
@@ -87,22 +88,21 @@ static void fail(struct unpacker *unpacker, const char *why)
 /* False if libarchive was built without it, and so would run an external program. */
 static bool support(const struct unpacker *unpacker, bool by_index)
 {
+
     struct archive *archive = unpacker->archive;
     enum magic magic = unpacker->magic;
     if (magic == MAGIC_TAR)
-        return LIBARCHIVE(archive_read_support_format_tar)(archive) == ARCHIVE_OK;
+        return archive_read_support_format_tar(archive) == ARCHIVE_OK;
     if (magic == MAGIC_7Z)
-        return LIBARCHIVE(archive_read_support_format_7zip)(archive) == ARCHIVE_OK;
+        return archive_read_support_format_7zip(archive) == ARCHIVE_OK;
     if (magic == MAGIC_ZIP)
-        return (by_index ? LIBARCHIVE(archive_read_support_format_zip_seekable)(archive)
-                         : LIBARCHIVE(archive_read_support_format_zip_streamable)(archive)) ==
-               ARCHIVE_OK;
-    LIBARCHIVE(archive_read_support_format_raw)(archive);
-    LIBARCHIVE(archive_read_support_format_empty)(archive);
-    return (magic == MAGIC_BZIP2 ? LIBARCHIVE(archive_read_support_filter_bzip2)(archive)
-            : magic == MAGIC_XZ
-                ? LIBARCHIVE(archive_read_support_filter_xz)(archive)
-                : LIBARCHIVE(archive_read_support_filter_zstd)(archive)) == ARCHIVE_OK;
+        return (by_index ? archive_read_support_format_zip_seekable(archive)
+                         : archive_read_support_format_zip_streamable(archive)) == ARCHIVE_OK;
+    archive_read_support_format_raw(archive);
+    archive_read_support_format_empty(archive);
+    return (magic == MAGIC_BZIP2 ? archive_read_support_filter_bzip2(archive)
+            : magic == MAGIC_XZ  ? archive_read_support_filter_xz(archive)
+                                 : archive_read_support_filter_zstd(archive)) == ARCHIVE_OK;
 }
 
 static struct unpacker *open_unpacker(struct unpacker initial, bool by_index)
@@ -111,17 +111,15 @@ static struct unpacker *open_unpacker(struct unpacker initial, bool by_index)
     *unpacker = initial;
     unpacker->utf8 = newlocale(LC_CTYPE_MASK, UTF8_LOCALE, (locale_t)0);
     unpacker->block = xmalloc(BLOCK_BYTES);
-
-    unpacker->archive = LIBARCHIVE(archive_read_new)();
+    unpacker->archive = archive_read_new();
     if (!unpacker->archive)
         alloc_fail();
     if (by_index)
-        LIBARCHIVE(archive_read_set_seek_callback)(unpacker->archive, seek_volume);
+        archive_read_set_seek_callback(unpacker->archive, seek_volume);
     if (!support(unpacker, by_index))
         fail(unpacker, "libarchive was built without this format");
-    else if (LIBARCHIVE(archive_read_open)(unpacker->archive, unpacker, NULL,
-                                           unpacker->source ? read_source : read_volume,
-                                           NULL) != ARCHIVE_OK)
+    else if (archive_read_open(unpacker->archive, unpacker, NULL,
+                               unpacker->source ? read_source : read_volume, NULL) != ARCHIVE_OK)
         fail(unpacker, reason(unpacker));
     return unpacker;
 }
@@ -138,7 +136,7 @@ struct unpacker *unpacker_from_volume(enum magic magic, struct volume volume, bo
 
 void unpacker_close(struct unpacker *unpacker)
 {
-    LIBARCHIVE(archive_read_free)(unpacker->archive);
+    archive_read_free(unpacker->archive);
     if (unpacker->utf8)
         freelocale(unpacker->utf8);
     free(unpacker->block);
@@ -147,17 +145,16 @@ void unpacker_close(struct unpacker *unpacker)
 
 static struct member describe(struct archive_entry *entry)
 {
-    const char *name = LIBARCHIVE(archive_entry_pathname)(entry);
-    la_int64_t size_bytes = LIBARCHIVE(archive_entry_size)(entry);
-    mode_t type = LIBARCHIVE(archive_entry_filetype)(entry);
+    const char *name = archive_entry_pathname(entry);
     return (struct member){
         .name = name ? name : "",
-        .size_bytes = LIBARCHIVE(archive_entry_size_is_set)(entry) ? MAX(size_bytes, 0) : -1,
-        .is_folder = type == AE_IFDIR,
+        .size_bytes = archive_entry_size_is_set(entry) ? MAX(archive_entry_size(entry), 0) : -1,
+        .is_folder = archive_entry_filetype(entry) == AE_IFDIR,
         /* zip calls what it read from a pipe a pipe. */
-        .is_file = type == AE_IFREG || (type == AE_IFIFO && size_bytes > 0),
-        .is_sparse = LIBARCHIVE(archive_entry_sparse_count)(entry) > 0,
-        .is_encrypted = LIBARCHIVE(archive_entry_is_encrypted)(entry) > 0,
+        .is_file = archive_entry_filetype(entry) == AE_IFREG ||
+                   (archive_entry_filetype(entry) == AE_IFIFO && archive_entry_size(entry) > 0),
+        .is_sparse = archive_entry_sparse_count(entry) > 0,
+        .is_encrypted = archive_entry_is_encrypted(entry) > 0,
     };
 }
 
@@ -167,10 +164,10 @@ bool unpacker_next(struct unpacker *unpacker, struct member *member)
         return false;
     struct archive_entry *entry = NULL;
     locale_t before = uselocale(unpacker->utf8);
-    int status = LIBARCHIVE(archive_read_next_header)(unpacker->archive, &entry);
+    int status = archive_read_next_header(unpacker->archive, &entry);
     /* After a bad tar header, each call moves on by one block. */
     for (; status == ARCHIVE_RETRY; unpacker->skipped_damage = true)
-        status = LIBARCHIVE(archive_read_next_header)(unpacker->archive, &entry);
+        status = archive_read_next_header(unpacker->archive, &entry);
     bool found = status == ARCHIVE_OK || status == ARCHIVE_WARN;
     if (found)
         *member = describe(entry);
@@ -215,8 +212,7 @@ static size_t fill_content(struct stream *stream, char *out, size_t capacity)
         stream_fail(stream, "%s", budget_size_message().text);
         return 0;
     }
-    la_ssize_t got =
-        LIBARCHIVE(archive_read_data)(unpacker->archive, out, MIN(capacity, SIP_BYTES));
+    la_ssize_t got = archive_read_data(unpacker->archive, out, MIN(capacity, SIP_BYTES));
     if (got < 0) {
         fail_content(content, reason(unpacker));
         return 0;
