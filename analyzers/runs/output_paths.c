@@ -39,8 +39,6 @@ void join_by_output_paths(struct pieces pieces)
         key_list jobs = {0};
         key_list logs = {0};
         index_pieces(pieces, components, &jobs, &logs);
-        if (jobs.count == 0)
-            return;
         for (struct key_range writers = {0}; keys_next_range(&jobs, &writers);) {
             struct key_range found = keys_find(&logs, str_of(""), writers.items->label);
             struct piece *job = last_writer(writers);
