@@ -43,7 +43,7 @@ SOURCE_DIRS := base rules parser analyzers report api cli
 SOURCES := $(sort $(shell find $(SOURCE_DIRS) -name '*.c'))
 RULE_FILES := $(sort $(wildcard rules/*.json))
 RULE_COMPILER_SOURCES := mk/compile_rules.c base/search/regex.c $(filter rules/%,$(SOURCES)) \
-	$(addprefix base/,alloc.c arena.c buf.c json.c list.c size.c str.c text.c)
+	$(addprefix base/,alloc.c arena.c buf.c json.c list.c size.c slab.c str.c text.c)
 ASSET_FILES := $(sort $(wildcard report/html/*.css))
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter cli/%,$(SOURCES)))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out cli/%,$(SOURCES))) \

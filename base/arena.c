@@ -4,16 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/slab.h"
+
 enum { FIRST_PAGE_BYTES = 4096, LARGEST_PAGE_BYTES = 256 * 1024, USUAL_PRINT_BYTES = 512 };
 
-static struct arena_page *new_page(struct arena_page *previous, size_t size_bytes)
+static struct arena_page *new_page(struct arena_page *previous, size_t size_bytes, bool is_in_slab)
 {
     size_t total_bytes = size_bytes + (previous ? previous->total_bytes : 0);
-    struct arena_page *page = xmalloc(sizeof *page + size_bytes);
+    struct arena_page *page = (is_in_slab ? slab_take : xmalloc)(sizeof *page + size_bytes);
     *page = (struct arena_page){.previous = previous,
                                 .size_bytes = size_bytes,
                                 .total_bytes =
-                                    (uint32_t)MIN(total_bytes, 2 * (size_t)LARGEST_PAGE_BYTES)};
+                                    (uint32_t)MIN(total_bytes, 2 * (size_t)LARGEST_PAGE_BYTES),
+                                .source = is_in_slab ? PAGE_OF_SLAB : PAGE_OF_HEAP};
     return page;
 }
 
@@ -22,14 +25,15 @@ static struct arena_page *new_page_with_room(struct arena *arena, size_t needed_
 {
     struct arena_page *open = arena->page;
     size_t size = open ? open->total_bytes / 2 : FIRST_PAGE_BYTES;
+    bool is_in_slab = open && open->source == PAGE_OF_SLAB;
     if (open && needed_bytes >= size / 2)
-        return open->previous = new_page(open->previous, needed_bytes);
-    return arena->page = new_page(open, MAX(size, needed_bytes));
+        return open->previous = new_page(open->previous, needed_bytes, is_in_slab);
+    return arena->page = new_page(open, MAX(size, needed_bytes), is_in_slab);
 }
 
-struct arena arena_starting_at(size_t first_page_bytes)
+struct arena arena_in_slabs(size_t first_page_bytes)
 {
-    return (struct arena){new_page(NULL, first_page_bytes)};
+    return (struct arena){new_page(NULL, first_page_bytes, true)};
 }
 
 struct arena arena_within(struct arena_room *room)
@@ -37,7 +41,7 @@ struct arena arena_within(struct arena_room *room)
     struct arena_page *page = (struct arena_page *)room;
     *page = (struct arena_page){.size_bytes = sizeof *room - sizeof *page,
                                 .total_bytes = sizeof *room,
-                                .is_borrowed = true};
+                                .source = PAGE_BORROWED};
     return (struct arena){page};
 }
 
@@ -98,7 +102,9 @@ void arena_free(struct arena *arena)
     arena->page = NULL; /* first, since it may lie in one of its own pages */
     while (page) {
         struct arena_page *previous = page->previous;
-        if (!page->is_borrowed)
+        if (page->source == PAGE_OF_SLAB)
+            slab_give_back(page);
+        else if (page->source == PAGE_OF_HEAP)
             free(page);
         page = previous;
     }

@@ -13,7 +13,7 @@ struct arena_page {
     size_t used_bytes;
     size_t size_bytes;
     uint32_t total_bytes; /* with the pages that were open before it, as far as that matters */
-    bool is_borrowed;
+    enum page_source { PAGE_OF_HEAP, PAGE_OF_SLAB, PAGE_BORROWED } source;
     max_align_t data[];
 };
 
@@ -21,8 +21,8 @@ struct arena {
     struct arena_page *page;
 };
 
-/* One whose first page has another size than the usual. */
-struct arena arena_starting_at(size_t first_page_bytes);
+/* One of very many that are kept, whose pages come from slabs. */
+struct arena arena_in_slabs(size_t first_page_bytes);
 
 /* A first page for the stack, where work that is done very often is spared the heap. */
 struct arena_room {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/list.h"
+#include "base/slab.h"
 #include "base/thread.h"
 
 enum { TASKS_IN_RESERVE = 4 }; /* for each worker */
@@ -51,6 +52,7 @@ void pool_free(struct pool *pool)
     free(pool->threads);
     free(pool->tasks.items);
     free(pool);
+    slab_leave();
 }
 
 size_t pool_worker_count(const struct pool *pool)
@@ -84,6 +86,7 @@ static void *work(void *context)
     while (!pool->closing)
         take_turn(pool);
     pthread_mutex_unlock(&pool->lock);
+    slab_leave();
     return NULL;
 }
 

@@ -9,7 +9,7 @@ enum { FIRST_PAGE_BYTES = 672, USUAL_SETTINGS = 4 };
 
 struct evidence *evidence_new(const char *source)
 {
-    struct arena arena = arena_starting_at(sizeof(struct evidence) + FIRST_PAGE_BYTES);
+    struct arena arena = arena_in_slabs(sizeof(struct evidence) + FIRST_PAGE_BYTES);
     struct evidence *evidence = arena_alloc(&arena, 1, sizeof *evidence);
     evidence->arena = arena;
     evidence->source = arena_copy(&evidence->arena, str_of(source));

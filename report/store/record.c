@@ -1,8 +1,10 @@
 #include "report/store/record.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/slab.h"
 #include "parser/evidence/authorship.h"
 #include "report/redact/sanitize.h"
 #include "report/store/json_pack.h"
@@ -109,7 +111,7 @@ static struct record *record_with_texts(const cJSON *run, struct str json, struc
     size_t size_bytes = sizeof(struct record);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         size_bytes += texts[i].text.len + 1;
-    struct record *record = memset(xmalloc(size_bytes), 0, sizeof *record);
+    struct record *record = memset(slab_take(size_bytes), 0, sizeof *record);
     char *next = record->storage;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         *(const char **)((char *)record + texts[i].offset) =
@@ -161,6 +163,12 @@ struct record *record_new(cJSON *run, bool redact)
     buf_free(&json);
 
     return record;
+}
+
+void record_free(struct record *record)
+{
+    free(record->patch);
+    slab_give_back(record);
 }
 
 void record_print(struct buf *out, const struct record *record)

@@ -31,7 +31,7 @@ struct fill {
     bool is_host;
 };
 
-/* One heap block. Its strings are never NULL: what is unknown is empty. */
+/* One block. Its strings are never NULL: what is unknown is empty. */
 struct record {
     enum status status;
     int certainty; /* of the cause: higher is surer */
@@ -62,6 +62,7 @@ struct record {
     char storage[];
 };
 
+void record_free(struct record *record);
 void record_print(struct buf *out, const struct record *record);
 cJSON *record_json(struct arena *arena, const struct record *record);
 /* By name, and then by all that they say. */

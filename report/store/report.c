@@ -17,10 +17,8 @@ void report_free(struct report *report)
 {
     if (!report)
         return;
-    for (size_t i = 0; i < report->runs.count; i++) {
-        free(report->runs.items[i]->patch);
-        free(report->runs.items[i]);
-    }
+    for (size_t i = 0; i < report->runs.count; i++)
+        record_free(report->runs.items[i]);
     report_free(report->baseline);
     arena_free(&report->arena);
     free(report);
@@ -139,7 +137,7 @@ static void drop_repeated_runs(struct report *report)
         struct record *run = report->runs.items[i];
         const struct record *last = kept ? report->runs.items[kept - 1] : NULL;
         if (last && last->shard != run->shard && record_compare(last, run) == 0)
-            free(run);
+            record_free(run);
         else
             report->runs.items[kept++] = run;
     }
