@@ -14,7 +14,7 @@ struct whyoom {
     atomic_bool stop;
     LIST(const char *) rule_paths;
     struct rules *rules;   /* NULL until they are loaded */
-    struct pool *pool;     /* NULL unless the inputs are being read */
+    struct pool *pool;     /* NULL between calls */
     bool inputs_taken;     /* their streams have been handed over */
     struct report *report; /* NULL until then */
     bool gate_is_broken;

@@ -43,6 +43,13 @@ const char *whyoom_load_rules(struct whyoom *whyoom)
     return answer_of(list_warnings, whyoom, NULL);
 }
 
+static struct pool *pool_of(struct whyoom *whyoom)
+{
+    if (!whyoom->pool)
+        whyoom->pool = pool_new(MAX(whyoom->jobs, 1));
+    return whyoom->pool;
+}
+
 static bool have_report(struct whyoom *whyoom)
 {
     const struct batch_options *batch = &whyoom->batch;
@@ -51,9 +58,8 @@ static bool have_report(struct whyoom *whyoom)
     } else if (!whyoom->report && have_rules(whyoom)) {
         whyoom->batch.input.rules = whyoom->rules;
         whyoom->batch.input.stop = &whyoom->stop;
-        whyoom->pool = pool_new(MAX(whyoom->jobs, 1));
         whyoom->inputs_taken = true;
-        whyoom->report = batch_run(&whyoom->batch, whyoom->pool);
+        whyoom->report = batch_run(&whyoom->batch, pool_of(whyoom));
     }
     return whyoom->report != NULL;
 }
@@ -63,10 +69,13 @@ static void render(void *argument)
     const struct call *call = argument;
     struct whyoom *whyoom = call->whyoom;
     int format = str_choice(str_of(call->name), WHYOOM_FORMATS); /* in the order of its enum */
-    if (format < 0)
+    if (format < 0) {
         handle_refuse(whyoom, "no format is called '%s'", str_of(call->name).ptr);
-    else if (have_report(whyoom))
-        report_render(whyoom->report, (enum report_format)format, whyoom->style, &whyoom->answer);
+    } else if (have_report(whyoom)) {
+        struct report_style style = whyoom->style;
+        style.pool = pool_of(whyoom);
+        report_render(whyoom->report, (enum report_format)format, style, &whyoom->answer);
+    }
 }
 
 const char *whyoom_report(struct whyoom *whyoom, const char *format)

@@ -10,6 +10,8 @@
 
 enum { TASKS_IN_RESERVE = 4 }; /* for each worker */
 enum { SLICE_TASKS = 1024 };
+/* For each worker. In a longer loop it takes neighbours together, which share their cache lines. */
+enum { TURNS_IN_LOOP = 256 };
 
 struct task {
     void (*run)(void *argument);
@@ -132,8 +134,10 @@ struct loop {
 static void run_loop(void *argument)
 {
     struct loop *loop = argument;
-    for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;)
-        loop->run(loop->context, index);
+    size_t step = 1 + loop->count / (loop->pool->worker_count * TURNS_IN_LOOP);
+    for (size_t first; (first = atomic_fetch_add(&loop->next, step)) < loop->count;)
+        for (size_t index = first; index < MIN(first + step, loop->count); index++)
+            loop->run(loop->context, index);
 }
 
 static void share_loop(void *argument)
@@ -147,6 +151,10 @@ static void share_loop(void *argument)
 void pool_for_each(struct pool *pool, size_t count, void (*run)(void *context, size_t index),
                    void *context)
 {
+    for (size_t index = 0; !pool && index < count; index++)
+        run(context, index);
+    if (!pool)
+        return;
     struct loop loop = {.pool = pool, .run = run, .context = context, .count = count};
     if (!alloc_try(share_loop, &loop))
         pool->ran_short = true;

@@ -14,7 +14,8 @@ size_t pool_worker_count(const struct pool *pool);
 void pool_add(struct pool *pool, void (*run)(void *argument), void *argument);
 /* Whether other workers are about to run out of tasks. If not, do the work yourself. */
 bool pool_wants_work(struct pool *pool);
-/* Calls `run` for each index below `count`, and works until every task is done. */
+/* Calls `run` for each index below `count`, and works until every task is done. With no pool,
+ * the caller does it all. */
 void pool_for_each(struct pool *pool, size_t count, void (*run)(void *context, size_t index),
                    void *context);
 

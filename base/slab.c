@@ -19,17 +19,22 @@ struct block {
 
 static _Thread_local struct cutter {
     struct slab *slab;
+    struct slab *spare; /* emptied, and cheaper than a new one, which the system must clear */
     size_t used_bytes;
     size_t block_count;
 } cutter;
 
 static void release(struct slab *slab)
 {
-    if (slab && atomic_fetch_sub(&slab->users, 1) == 1)
+    if (!slab || atomic_fetch_sub(&slab->users, 1) > 1)
+        return;
+    if (cutter.slab && !cutter.spare)
+        cutter.spare = slab;
+    else
         munmap(slab, SLAB_BYTES);
 }
 
-static void open_slab(void)
+static struct slab *map_slab(void)
 {
     struct slab *slab =
         mmap(NULL, SLAB_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -38,6 +43,13 @@ static void open_slab(void)
 #ifdef MADV_HUGEPAGE
     madvise(slab, SLAB_BYTES, MADV_HUGEPAGE);
 #endif
+    return slab;
+}
+
+static void open_slab(void)
+{
+    struct slab *slab = cutter.spare ? cutter.spare : map_slab();
+    cutter.spare = NULL;
     atomic_init(&slab->users, 1);
     release(cutter.slab);
     cutter.slab = slab;
@@ -73,5 +85,7 @@ void slab_give_back(void *block)
 void slab_leave(void)
 {
     release(cutter.slab);
+    if (cutter.spare)
+        munmap(cutter.spare, SLAB_BYTES);
     cutter = (struct cutter){0};
 }

@@ -12,19 +12,29 @@
 #include "report/ticket/annotations.h"
 #include "report/ticket/ticket.h"
 
+/* Whether what follows `before` does. The runner skips Unicode's blanks too. */
+static bool opens_line(struct str before)
+{
+    while (before.len && (before.ptr[before.len - 1] == ' ' || before.ptr[before.len - 1] & 0x80))
+        before.len--;
+    return before.len == 0 || str_ends(before, "\n");
+}
+
 /* People print reports in CI jobs, where the runner obeys "::command" at the start of a line and
  * "##[command]" or "##vso[command]" anywhere. One blank spoils each, and moves nothing. */
 static void defuse_commands(struct buf *out, size_t from, bool lines_are_ours)
 {
-    bool at_line_start = true;
-    for (size_t at = from; at < out->len; at++) {
-        char *c = out->ptr + at;
-        if (at_line_start && !lines_are_ours && strncmp(c, "::", 2) == 0)
-            c[1] = ' ';
-        if (*c == '#' && (strncmp(c, "##[", 3) == 0 || strncmp(c, "##vso[", 6) == 0))
-            c[1] = ' ';
-        /* The runner skips Unicode's blanks too. */
-        at_line_start = *c == '\n' || (at_line_start && (*c == ' ' || (*c & 0x80)));
+    struct str text = buf_str(out);
+    for (size_t at = from, found; (found = str_find(str_from(text, at), "##")) != STR_NOT_FOUND;) {
+        at += found + 1;
+        if (str_starts(str_from(text, at), "#[") || str_starts(str_from(text, at), "#vso["))
+            out->ptr[at] = ' ';
+    }
+    for (size_t at = from, found;
+         !lines_are_ours && (found = str_find(str_from(text, at), "::")) != STR_NOT_FOUND;) {
+        at += found + 1;
+        if (opens_line(str_slice(text, from, at - 1)))
+            out->ptr[at] = ' ';
     }
 }
 
@@ -65,7 +75,7 @@ void report_render(struct report *report, enum report_format format, struct repo
     size_t from = out->len;
     overview_build(&overview, report);
     if (format == REPORT_JSON)
-        render_json(&overview, out, style.outlet);
+        render_json(&overview, style.pool, style.outlet, out);
     else if (format == REPORT_MARKDOWN || format == REPORT_JIRA)
         render_ticket(&overview, format == REPORT_JIRA ? &jira_markup : &markdown_markup, out);
     else if (format == REPORT_HTML)

@@ -124,25 +124,28 @@ static void read_resources(struct diagnosis *run)
     job->memory_peak = size_parse(str_of(stated(run, "job_memory_peak")), 1);
 }
 
-static bool states_any(const struct diagnosis *run)
+static size_t count_facts(const struct diagnosis *run)
 {
+    size_t count = 0;
     for (size_t s = 0; s < run->source_count; s++)
         for (size_t i = 0; i < run->sources[s]->settings.count; i++)
-            if (is_fact_of_submission(run->sources[s]->settings.items[i].name))
-                return true;
-    return false;
+            count += is_fact_of_submission(run->sources[s]->settings.items[i].name);
+    return count;
 }
 
 void submission_read(struct diagnosis *run)
 {
     struct submission *job = &run->submission;
     *job = (struct submission){.seconds = -1, .gpus = -1, .gpu_seconds = -1};
-    if (!states_any(run))
+    /* Most logs state nothing but the id in their name. */
+    job->id = stated(run, "job_id");
+    job->scheduler = job->id ? "slurm" : NULL;
+    if (count_facts(run) == (job->id != NULL))
         return;
     const char *array = stated(run, "job_array");
     const char *task = stated(run, "job_task");
     const char *slurm_id =
-        array && task ? arena_printf(&run->arena, "%s_%s", array, task) : stated(run, "job_id");
+        array && task ? arena_printf(&run->arena, "%s_%s", array, task) : job->id;
     const char *pod = stated(run, "job_pod");
     job->scheduler = slurm_id ? "slurm" : pod ? "kubernetes" : NULL;
     job->id = either(slurm_id, either(pod, stated(run, "job_tracker")));
@@ -251,7 +254,6 @@ void submission_conclude(struct diagnosis *run, const struct job *job)
     } else if (bad) {
         submission->outcome = OUTCOME_FAILED;
         submission->error = bad->value;
-
     } else if (run->status != STATUS_POSSIBLE_OOM && has_finished(run)) {
         submission->outcome = OUTCOME_FINISHED;
     }

@@ -11,13 +11,16 @@
 #include "parser/input/bytes/limits.h"
 #include "parser/input/item.h"
 
-/* A path met in a folder, waiting for a worker. */
+/* Entries of a folder, waiting for a worker. Among thousands, a task for each costs too much. */
+enum { MOST_ENTRIES_IN_VISIT = 16, VISITS_TO_FOLDER = 64 };
+
 struct visit {
     struct reading *reading;
     int depth;
     size_t root_bytes;
-    bool is_regular; /* by the listing, on the systems where that tells */
-    char path[];
+    struct buf path; /* the folder's, with a slash */
+    size_t count;
+    struct dirent *entries[MOST_ENTRIES_IN_VISIT];
 };
 
 static void read_stream(struct item item, struct stream *stream)
@@ -50,21 +53,18 @@ static void read_file(struct item item, const struct stat *status, int open_flag
     close(descriptor);
 }
 
-static void visit_path(void *argument);
+static void visit_entries(void *argument);
 
-static void add_visit(const struct item *folder, int depth, const struct dirent *entry)
+static void add_visit(const struct item *folder, int depth, struct dirent **entries, size_t count)
 {
-    struct str above = str_of(folder->source);
-    above.len -= str_ends(above, "/");
-    size_t name_bytes = strlen(entry->d_name) + 1;
-    struct visit *visit = xmalloc(sizeof *visit + above.len + 1 + name_bytes);
-    *visit =
-        (struct visit){folder->reading, depth, folder->named ? above.len + 1 : folder->root_bytes,
-                       entry->d_type == DT_REG};
-    memcpy(visit->path, above.ptr, above.len);
-    visit->path[above.len] = '/';
-    memcpy(visit->path + above.len + 1, entry->d_name, name_bytes);
-    pool_add(folder->reading->pool, visit_path, visit);
+    struct visit *visit = xmalloc(sizeof *visit);
+    *visit = (struct visit){.reading = folder->reading, .depth = depth, .count = count};
+    buf_puts(&visit->path, folder->source);
+    if (!str_ends(buf_str(&visit->path), "/"))
+        buf_putc(&visit->path, '/');
+    visit->root_bytes = folder->named ? visit->path.len : folder->root_bytes;
+    memcpy(visit->entries, entries, count * sizeof(struct dirent *));
+    pool_add(folder->reading->pool, visit_entries, visit);
 }
 
 static int is_visited(const struct dirent *entry)
@@ -89,10 +89,9 @@ static void read_folder(const struct item *folder, int depth)
     int count = scandir(folder->source, &entries, is_visited, compare_backwards);
     if (count < 0)
         found_problem(folder, "%s", strerror(errno));
-    for (int i = 0; i < count; i++) {
-        add_visit(folder, depth + 1, entries[i]);
-        free(entries[i]);
-    }
+    int step = MIN(1 + count / VISITS_TO_FOLDER, MOST_ENTRIES_IN_VISIT);
+    for (int i = 0; i < count; i += step)
+        add_visit(folder, depth + 1, entries + i, (size_t)MIN(step, count - i));
     free(entries);
 }
 
@@ -135,27 +134,38 @@ static void read_found(struct item item, int descriptor, int depth)
     }
 }
 
-static void visit_path(void *argument)
+static void visit_entry(const struct visit *visit, const struct dirent *entry)
+{
+    struct item item = {
+        .reading = visit->reading, .source = visit->path.ptr, .root_bytes = visit->root_bytes};
+    /* Where the listing tells, opening a file first spares the system a second walk along the path.
+     */
+    int descriptor =
+        entry->d_type == DT_REG ? open(item.source, O_RDONLY | O_NOCTTY | VISIT_FLAGS) : -1;
+    read_found(item, descriptor, visit->depth);
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static void visit_entries(void *argument)
 {
     struct visit *visit = argument;
-    struct item item = {
-        .reading = visit->reading, .source = visit->path, .root_bytes = visit->root_bytes};
-    if (is_stopped(visit->reading)) {
-        visit->reading->left_unread = true;
-    } else {
-        /* Opening it first spares the system a second walk along the path. */
-        int descriptor =
-            visit->is_regular ? open(item.source, O_RDONLY | O_NOCTTY | VISIT_FLAGS) : -1;
-        read_found(item, descriptor, visit->depth);
-        if (descriptor >= 0)
-            close(descriptor);
+    size_t folder_bytes = visit->path.len;
+    for (size_t i = visit->count; i--;) {
+        buf_resize(&visit->path, folder_bytes);
+        buf_puts(&visit->path, visit->entries[i]->d_name);
+        if (is_stopped(visit->reading))
+            visit->reading->left_unread = true;
+        else
+            visit_entry(visit, visit->entries[i]);
+        free(visit->entries[i]);
     }
+    buf_free(&visit->path);
     free(visit);
 }
 
 static void read_standard_input(struct item item)
 {
-
     struct stat status;
     item.source = "stdin";
     if (fstat(STDIN_FILENO, &status) == 0 && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0)

@@ -9,7 +9,6 @@
 static void add(const struct item *item, struct finding finding)
 {
     struct reading *reading = item->reading;
-
     finding.place = item->place;
     finding.root_bytes = item->root_bytes;
     finding.named = item->named;
@@ -108,7 +107,6 @@ struct joint_budget *found_outermost_archive(const struct item *item)
 
 static void free_finding(struct finding *finding)
 {
-
     evidence_free(finding->evidence);
     buf_free(&finding->text);
 }

@@ -8,7 +8,14 @@
 #include "report/store/json_print.h"
 #include "report/store/limits.h"
 
-enum { PIECE_BYTES = 64 * 1024 };
+/* The workers print a round of slices at a time, which is then written. */
+enum { SLICE_RUNS = 32, ROUND_SLICES = 16 };
+
+struct round {
+    const struct report *report;
+    size_t first_run;
+    struct buf slices[ROUND_SLICES];
+};
 
 static void open_element(struct buf *out, size_t index)
 {
@@ -112,21 +119,51 @@ static void write_totals(const struct overview *overview, struct buf *out)
                report->passed_over_files, report->passed_over_bytes);
 }
 
-void render_json(struct overview *overview, struct buf *out, struct outlet *outlet)
+static void print_slice(void *context, size_t index)
+{
+    struct round *round = context;
+    struct buf text = round->slices[index]; /* its neighbours are other threads' */
+    size_t first = round->first_run + index * SLICE_RUNS;
+    for (size_t i = first; i < MIN(first + SLICE_RUNS, round->report->runs.count); i++) {
+        open_element(&text, i);
+        record_print(&text, round->report->runs.items[i]);
+    }
+    round->slices[index] = text;
+}
+
+static void write_runs(const struct report *report, struct pool *pool, struct outlet *outlet,
+                       struct buf *out)
+{
+    struct round round = {.report = report};
+    buf_puts(out, ",\n  \"runs\": [");
+    for (; round.first_run < report->runs.count;
+         round.first_run += (size_t)ROUND_SLICES * SLICE_RUNS) {
+        size_t count =
+            MIN((report->runs.count - round.first_run - 1) / SLICE_RUNS + 1, ROUND_SLICES);
+        pool_for_each(pool, count, print_slice, &round);
+        for (size_t i = 0; i < count; i++) {
+            if (outlet) {
+                outlet_drain(outlet, out);
+                outlet_drain(outlet, &round.slices[i]);
+            }
+            buf_add(out, buf_str(&round.slices[i]));
+            buf_resize(&round.slices[i], 0);
+        }
+    }
+    for (size_t i = 0; i < ROUND_SLICES; i++)
+        buf_free(&round.slices[i]);
+    close_array(out, report->runs.count);
+}
+
+void render_json(struct overview *overview, struct pool *pool, struct outlet *outlet,
+                 struct buf *out)
 {
     const struct report *report = overview->report;
     buf_printf(out, "{\n  \"schema\": %d,\n  \"tool\": {\"name\": \"whyoom\", \"version\": \"%s\"}",
                REPORT_SCHEMA, WHYOOM_VERSION);
     write_totals(overview, out);
     summary_json(overview, out);
-    buf_puts(out, ",\n  \"runs\": [");
-    for (size_t i = 0; i < report->runs.count; i++) {
-        open_element(out, i);
-        record_print(out, report->runs.items[i]);
-        if (outlet && out->len >= PIECE_BYTES)
-            outlet_drain(outlet, out);
-    }
-    close_array(out, report->runs.count);
+    write_runs(report, pool, outlet, out);
     write_groups(overview, out);
     buf_puts(out, ",\n  \"problems\": [");
     for (size_t i = 0; i < report->problems.count; i++) {

@@ -161,7 +161,6 @@ struct record *record_new(cJSON *run, bool redact)
     json_pack(&json, run);
     struct record *record = record_of(run, buf_str(&json));
     buf_free(&json);
-
     return record;
 }
 

@@ -82,8 +82,10 @@ void terminal_put(struct terminal *terminal, enum ink ink, const char *text)
 
 void terminal_tab(struct terminal *terminal, size_t column)
 {
-    for (; terminal->column < column; terminal->column++)
-        buf_putc(terminal->out, ' ');
+    size_t gap = column - MIN(terminal->column, column);
+    memset(buf_reserve(terminal->out, gap), ' ', gap);
+    buf_resize(terminal->out, terminal->out->len + gap);
+    terminal->column += gap;
     terminal->margin = column;
 }
 

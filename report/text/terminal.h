@@ -3,12 +3,14 @@
 #define WHYOOM_REPORT_TEXT_TERMINAL_H
 
 #include "base/arena.h"
+#include "base/pool.h"
 #include "report/store/report.h"
 
 struct report_style {
     bool color;
     bool verbose;
     struct outlet *outlet; /* may be NULL */
+    struct pool *pool;     /* may be NULL */
 };
 
 enum ink { INK_PLAIN, INK_BOLD, INK_DIM, INK_RED, INK_YELLOW, INK_GREEN, INK_CYAN };
