@@ -11,6 +11,13 @@
 #include "report/patch.h"
 #include "report/render.h"
 
+/* Runs are diagnosed as their evidence lies in memory, so that slabs empty one after the other. An
+ * archive's members were not read in the order of their names. */
+struct turn {
+    uintptr_t address;
+    size_t run;
+};
+
 struct batch {
     const struct batch_options *options;
     struct report *report;
@@ -24,6 +31,7 @@ struct batch {
     struct peers good;
     struct peers *siblings;  /* one for each run */
     struct record **records; /* one for each run */
+    struct turn *turns;      /* one for each run */
 };
 
 static struct findings read_inputs(struct batch *batch)
@@ -120,18 +128,36 @@ static void diagnose_run(struct batch *batch, size_t index)
         evidence_free(run->sources[i]);
 }
 
-static void diagnose_if_it_has_siblings(void *context, size_t index)
+static void diagnose_if_it_has_siblings(void *context, size_t turn)
 {
     struct batch *batch = context;
+    size_t index = batch->turns[turn].run;
     if (batch->siblings[index].list.count)
         diagnose_run(batch, index);
 }
 
-static void diagnose_if_it_is_left(void *context, size_t index)
+static void diagnose_if_it_is_left(void *context, size_t turn)
 {
     struct batch *batch = context;
+    size_t index = batch->turns[turn].run;
     if (!batch->records[index])
         diagnose_run(batch, index);
+}
+
+static int compare_turns(const void *left, const void *right)
+{
+    const struct turn *a = left;
+    const struct turn *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static struct turn *order_turns(struct arena *arena, const struct runs *runs)
+{
+    struct turn *turns = arena_take(arena, runs->list.count, sizeof *turns);
+    for (size_t i = 0; i < runs->list.count; i++)
+        turns[i] = (struct turn){(uintptr_t)runs->list.items[i].sources[0], i};
+    list_sort(turns, runs->list.count, sizeof *turns, compare_turns);
+    return turns;
 }
 
 static void diagnose_runs(struct batch *batch)
@@ -140,6 +166,7 @@ static void diagnose_runs(struct batch *batch)
     batch->records = arena_alloc(&batch->arena, count, sizeof(struct record *));
     batch->siblings =
         siblings_find(&batch->arena, batch->options->input.rules, batch->pool, &batch->runs);
+    batch->turns = order_turns(&batch->arena, &batch->runs);
     /* First, while the evidence that they borrow is still there. */
     pool_for_each(batch->pool, count, diagnose_if_it_has_siblings, batch);
     pool_for_each(batch->pool, count, diagnose_if_it_is_left, batch);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/list.h"
-#include "base/slab.h"
 #include "base/thread.h"
 
 enum { TASKS_IN_RESERVE = 4 }; /* for each worker */
@@ -54,7 +53,6 @@ void pool_free(struct pool *pool)
     free(pool->threads);
     free(pool->tasks.items);
     free(pool);
-    slab_leave();
 }
 
 size_t pool_worker_count(const struct pool *pool)
@@ -88,7 +86,6 @@ static void *work(void *context)
     while (!pool->closing)
         take_turn(pool);
     pthread_mutex_unlock(&pool->lock);
-    slab_leave();
     return NULL;
 }
 

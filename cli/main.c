@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __GLIBC__
@@ -27,12 +26,10 @@ static void prepare_process(void)
     /* We show no local time, but libarchive looks the zone up again for each member of a zip. */
     setenv("TZ", "UTC0", 1);
 #ifdef __GLIBC__
-    /* It would grow a thread's heap by single pages, and hand them back after each file. A step of
-     * a whole heap costs only address space. */
-    enum { WHOLE_HEAP_BYTES = 64 * 1024 * 1024, SMALL_STEP_BYTES = 4 * 1024 * 1024 };
-    struct rlimit space;
-    bool is_ample = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur == RLIM_INFINITY;
-    mallopt(M_TOP_PAD, is_ample ? WHOLE_HEAP_BYTES : SMALL_STEP_BYTES);
+    /* It would grow a thread's heap by single pages, and hand them back after each file. With much
+     * larger steps, a batch's freed tables would never go back to the system. */
+    enum { HEAP_STEP_BYTES = 4 * 1024 * 1024 };
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
 #endif
 }
 

@@ -11,7 +11,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { MOST_DEFAULT_JOBS = 32 }; /* each thread has its buffers, and storage keeps up with few */
+enum { MOST_DEFAULT_JOBS = 16 }; /* each thread has its buffers, and storage keeps up with few */
 
 /* An option without a letter has a code above any letter's. Those that only go to the handle share
  * one, so getopt knows a long option by its row. */

@@ -1,8 +1,8 @@
 # make tsan    the tests of batches, archives and streams under ThreadSanitizer
 
 TSAN_BUILD := $(BUILD)/tsan
-TSAN_PROGRAMS := $(TSAN_BUILD)/tests/api/whyoom_test \
-	 $(TSAN_BUILD)/tests/parser/input/input_test $(TSAN_BUILD)/tests/parser/log/long_log_test
+TSAN_PROGRAMS := $(TSAN_BUILD)/tests/api/whyoom_test $(TSAN_BUILD)/tests/base/slab_test \
+	$(TSAN_BUILD)/tests/parser/input/input_test $(TSAN_BUILD)/tests/parser/log/long_log_test
 TSAN_SCRIPTS := tests/cli/archive_test.sh tests/cli/batch_test.sh
 
 .PHONY: tsan

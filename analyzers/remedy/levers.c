@@ -41,7 +41,7 @@ const struct lever *lever_for(const struct job *job, const char *remedy_id)
 {
     for (size_t i = 0; job->stack && i < job->stack->levers.count; i++) {
         const struct lever *lever = &job->stack->levers.items[i];
-        if (strcmp(lever->remedy, remedy_id) == 0 && applies(job, lever))
+        if (same_name(lever->remedy, remedy_id) && applies(job, lever))
             return lever;
     }
     return NULL;

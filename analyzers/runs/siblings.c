@@ -8,7 +8,9 @@ enum { NEIGHBOURS = 16, MOST_DIFFERENCES = 3, TELLING_KEYS = 3 };
 struct member {
     uint64_t job_hash;
     size_t run;
-    struct profile profile;
+    bool died;
+    bool is_compared;
+    struct profile *profile; /* kept only if it is compared, since a fleet has very many */
 };
 
 static const struct failure *fatal_failure(const struct run *run)
@@ -51,42 +53,94 @@ struct member_maker {
     const struct rules *rules;
     const struct runs *runs;
     struct member *members;
+    struct peers *peers;
 };
 
-static void make_member(void *context, struct arena *arena, size_t index)
+static struct profile profile_of(const struct member_maker *maker, struct arena *arena,
+                                 size_t index)
 {
-    const struct member_maker *maker = context;
     const struct run *run = &maker->runs->list.items[index];
     struct profile profile =
         profile_of_run(arena, maker->rules, run->sources, run->source_count, fatal_failure(run));
     profile.name = run->name;
-    profile.curve = profile.died ? NULL : profile.curve;
-    for (size_t i = 0; i < profile.values.count; i++)
-        profile.values.items[i].at = (struct origin){0};
+    return profile;
+}
+
+static void make_member(void *context, size_t index)
+{
+    const struct member_maker *maker = context;
+    struct arena_room room;
+    struct arena scratch = arena_within(&room);
+    struct profile profile = profile_of(maker, &scratch, index);
     maker->members[index] =
-        (struct member){profile.fitted || profile.died ? hash_job(&profile) : 0, index, profile};
+        (struct member){.job_hash = profile.fitted || profile.died ? hash_job(&profile) : 0,
+                        .run = index,
+                        .died = profile.died};
+    arena_free(&scratch);
+}
+
+static void keep_profile(void *context, struct arena *arena, size_t index)
+{
+    const struct member_maker *maker = context;
+    struct member *member = &maker->members[index];
+    if (!member->is_compared)
+        return;
+    struct profile *profile = member->profile = arena_take(arena, 1, sizeof *profile);
+    *profile = profile_of(maker, arena, member->run);
+    profile->curve = profile->died ? NULL : profile->curve;
+    for (size_t i = 0; i < profile->values.count; i++)
+        profile->values.items[i].at = (struct origin){0};
+}
+
+struct span {
+    struct member *first;
+    struct member *end;
+};
+
+/* The runs of the same job around one that died, itself included. Empty for any other. */
+static struct span neighbours_of(const struct member_maker *maker, size_t index)
+{
+    struct member *own = &maker->members[index];
+    struct span span = {own, own};
+    if (!own->died || !own->job_hash)
+        return span;
+    const struct member *least = own - MIN(index, NEIGHBOURS);
+    const struct member *most = own + MIN(maker->runs->list.count - index, NEIGHBOURS + 1);
+    while (span.first > least && span.first[-1].job_hash == own->job_hash)
+        span.first--;
+    while (span.end < most && span.end->job_hash == own->job_hash)
+        span.end++;
+    return span;
+}
+
+static void choose_peers(void *context, struct arena *arena, size_t index)
+{
+    const struct member_maker *maker = context;
+    const struct member *own = &maker->members[index];
+    struct span span = neighbours_of(maker, index);
+    for (const struct member *other = span.first; other < span.end; other++)
+        if (other != own && changes_count(own->profile, other->profile) <= MOST_DIFFERENCES)
+            LIST_PUSH(arena, maker->peers[own->run].list, other->profile);
 }
 
 struct peers *siblings_find(struct arena *arena, const struct rules *rules, struct pool *pool,
                             const struct runs *runs)
 {
     size_t count = runs->list.count;
-    struct peers *peers = arena_alloc(arena, count, sizeof *peers);
+    struct member_maker maker = {rules, runs,
+                                 .peers = arena_alloc(arena, count, sizeof(struct peers))};
     bool any_died = false;
     for (size_t i = 0; i < count && !any_died; i++)
         any_died = fatal_failure(&runs->list.items[i]) != NULL;
     if (count < 2 || !any_died)
-        return peers;
-    struct member *members = arena_take(arena, count, sizeof *members);
-    pool_for_many(pool, arena, count, make_member, &(struct member_maker){rules, runs, members});
-    list_sort(members, count, sizeof *members, compare_members);
-    for (size_t i = 0; i < count; i++) {
-        const struct member *own = &members[i];
-        for (size_t j = i - MIN(i, NEIGHBOURS);
-             own->job_hash && own->profile.died && j < MIN(i + NEIGHBOURS + 1, count); j++)
-            if (j != i && members[j].job_hash == own->job_hash &&
-                changes_count(&own->profile, &members[j].profile) <= MOST_DIFFERENCES)
-                LIST_PUSH(arena, peers[own->run].list, &members[j].profile);
-    }
-    return peers;
+        return maker.peers;
+    maker.members = arena_take(arena, count, sizeof *maker.members);
+    pool_for_each(pool, count, make_member, &maker);
+    list_sort(maker.members, count, sizeof *maker.members, compare_members);
+    for (size_t i = 0; i < count; i++)
+        for (struct span span = neighbours_of(&maker, i); span.first < span.end; span.first++)
+            span.first->is_compared = true;
+    pool_for_many(pool, arena, count, keep_profile, &maker);
+    pool_for_many(pool, arena, count, choose_peers, &maker);
+    return maker.peers;
 }

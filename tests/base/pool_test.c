@@ -22,9 +22,28 @@ static void what_many_tasks_allocate_outlives_them(void **state)
     pool_free(pool);
 }
 
+static void count_call(void *context, size_t index)
+{
+    ((int *)context)[index]++;
+}
+
+static void a_long_loop_calls_each_index_once(void **state)
+{
+    (void)state;
+    enum { COUNT = 5003 };
+    int calls[COUNT + 1] = {0};
+    struct pool *pool = pool_new(3);
+    pool_for_each(pool, COUNT, count_call, calls);
+    pool_for_each(NULL, COUNT, count_call, calls);
+    for (size_t i = 0; i <= COUNT; i++)
+        assert_int_equal(calls[i], i < COUNT ? 2 : 0);
+    pool_free(pool);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_long_loop_calls_each_index_once),
         cmocka_unit_test(what_many_tasks_allocate_outlives_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

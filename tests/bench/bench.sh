@@ -176,12 +176,14 @@ write_fleet() {
 }
 
 bench_fleet() {
-    local mib times
+    local options mib times
     make_input fleet.written write_fleet
-    mib=$(peak_mib "$WHYOOM -f json -j2 fleet")
-    expect_planted 3125 ''
-    times=$(ROUNDS=3 race 1 "$WHYOOM -j2 fleet" "$SEARCH -j2 fleet")
-    row "a fleet of 100,000 small logs" ripgrep "$times" "$mib" 286 share 4 2
+    for options in '-j2' '-j2 -f json' '-j16 -f json'; do
+        mib=$(peak_mib "$WHYOOM $options fleet")
+        [ "$options" = -j2 ] || expect_planted 3125 ''
+        times=$(race 1 "$WHYOOM $options fleet" "$SEARCH -j2 fleet")
+        row "a fleet of 100,000 small logs, \`$options\`" ripgrep "$times" "$mib" 286 share 4 2
+    done
 }
 
 bench_styles() {

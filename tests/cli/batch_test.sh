@@ -34,6 +34,21 @@ test_output_is_the_same_for_any_thread_count() {
     done
 }
 
+# Enough to be read in bundles, kept in slabs, and printed in several rounds.
+test_a_large_folder_gives_each_job_once_and_in_order() {
+    put crash fleet/slurm-12000.out
+    awk 'BEGIN { for (job = 10000; job <= 15002; job++) if (job != 12000) {
+        file = "fleet/slurm-" job ".out"
+        print "Namespace(batch_size=8)\nstep 1/2 loss=2\nstep 2/2 loss=1" >file
+        close(file) } }'
+    report 0 -j1 fleet
+    mv out serial
+    expect_json serial '[.runs[].job.id] == [range(10000; 15003) | tostring]' true
+    expect_json serial '.runs[] | select(.status != "no-oom") | .name' '"fleet/slurm-12000.out"'
+    report 0 -j5 fleet
+    cmp serial out
+}
+
 test_links_loops_and_special_files_are_not_followed() {
     put crash outside/secret.log job/train.log job/.git/logs/HEAD
     ln -s ../outside job/folder
