@@ -148,10 +148,11 @@ static void share_loop(void *argument)
 void pool_for_each(struct pool *pool, size_t count, void (*run)(void *context, size_t index),
                    void *context)
 {
-    for (size_t index = 0; !pool && index < count; index++)
-        run(context, index);
-    if (!pool)
+    if (!pool) {
+        for (size_t index = 0; index < count; index++)
+            run(context, index);
         return;
+    }
     struct loop loop = {.pool = pool, .run = run, .context = context, .count = count};
     if (!alloc_try(share_loop, &loop))
         pool->ran_short = true;

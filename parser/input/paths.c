@@ -138,8 +138,7 @@ static void visit_entry(const struct visit *visit, const struct dirent *entry)
 {
     struct item item = {
         .reading = visit->reading, .source = visit->path.ptr, .root_bytes = visit->root_bytes};
-    /* Where the listing tells, opening a file first spares the system a second walk along the path.
-     */
+    /* Where the listing tells, opening a file first saves a second walk along the path. */
     int descriptor =
         entry->d_type == DT_REG ? open(item.source, O_RDONLY | O_NOCTTY | VISIT_FLAGS) : -1;
     read_found(item, descriptor, visit->depth);

@@ -88,7 +88,6 @@ static void fail(struct unpacker *unpacker, const char *why)
 /* False if libarchive was built without it, and so would run an external program. */
 static bool support(const struct unpacker *unpacker, bool by_index)
 {
-
     struct archive *archive = unpacker->archive;
     enum magic magic = unpacker->magic;
     if (magic == MAGIC_TAR)
